@@ -1,0 +1,1 @@
+"""Do these two texts say the same thing, and why?"""

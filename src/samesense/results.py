@@ -1,0 +1,66 @@
+"""What comparing returns, and the shape of a method that makes it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
+
+Pair = tuple[str, str]
+Verdict = Literal["same", "contradiction", "different"]
+Side = Literal["a", "b"]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Words that bear on the verdict: `text` is `[start:end]` of the caller's own string."""
+
+    kind: str
+    side: Side
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class FiredRule:
+    """A rule as written in its file, and how strongly it applied, from 0 to 1."""
+
+    rule: str
+    strength: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Comparison:
+    """Whether two texts say the same thing, and why."""
+
+    similarity: float
+    probability: float
+    verdict: Verdict
+    unsure: bool = False
+    reason: str = ""
+    evidence: tuple[Evidence, ...] = ()
+    signals: Mapping[str, float] = field(default_factory=dict)
+    rules: tuple[FiredRule, ...] = ()
+    signature: str = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the fields as plain values that `json.dumps` accepts."""
+        return asdict(self)
+
+
+class Match(NamedTuple):
+    """A text's position in the caller's list, and how it compares."""
+
+    index: int  # type: ignore[assignment]  # hides tuple.index, on purpose
+    comparison: Comparison
+
+
+@runtime_checkable
+class Method(Protocol):
+    """A way to compare texts. Pass your own to `samesense.load`."""
+
+    @property
+    def signature(self) -> str:
+        """One line naming everything that can move the numbers."""
+
+    def compare(self, pairs: Sequence[Pair], *, explain: bool = False) -> Sequence[Comparison]:
+        """Return one result a pair, in order. The texts are checked: not blank, not too long."""
