@@ -1,0 +1,1 @@
+"""Measures of a pair, one a file: pairs in, numbers out."""

@@ -1,0 +1,51 @@
+"""The public sets under `--data DIR`, and which of their rows may be trained on."""
+
+import csv
+import zlib
+from pathlib import Path
+
+from samesense.errors import SamesenseError
+
+Row = dict[str, str]
+
+
+def read_split(data: Path, name: str) -> list[Row]:
+    """Read a split such as "pairs/stsb/dev"."""
+    path = data / f"{name}.csv"
+    if not path.is_file():
+        raise SamesenseError(
+            f"{path} is missing. --data names a folder laid out as docs/training.md describes.",
+            code="missing-data",
+        )
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def is_held_out(key: str) -> bool:
+    """Choose a fixed fifth of all keys."""
+    return zlib.crc32(key.encode()) % 5 == 0
+
+
+def divide_dev(data: Path, name: str) -> tuple[list[Row], list[Row]]:
+    """Divide a set that has no train split into rows to train on and rows to tune on.
+
+    Rows joined by a shared sentence (in any word order) stay on one side.
+    """
+    rows = read_split(data, f"pairs/{name}/dev")
+    parent: dict[str, str] = {}
+
+    def root(text: str) -> str:
+        key = " ".join(sorted(text.lower().split()))
+        while key in parent:
+            key = parent[key]
+        return key
+
+    for row in rows:
+        first, second = sorted((root(row["text_a"]), root(row["text_b"])))
+        if first != second:
+            parent[second] = first
+    held = [is_held_out(root(row["text_a"])) for row in rows]
+    return (
+        [row for row, out in zip(rows, held, strict=True) if not out],
+        [row for row, out in zip(rows, held, strict=True) if out],
+    )
