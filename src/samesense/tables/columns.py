@@ -1,0 +1,139 @@
+"""Finding columns by name, and naming the ones that we add."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from samesense.errors import SamesenseError
+
+PAIR_HEADERS: tuple[tuple[str, str], ...] = (
+    ("text_a", "text_b"),
+    ("sentence1", "sentence2"),
+    ("question1", "question2"),
+    ("text1", "text2"),
+    ("sentence_a", "sentence_b"),
+    ("premise", "hypothesis"),
+    ("a", "b"),
+)
+_PREFIX = "samesense_"
+_LISTED = 30
+
+
+def header_key(name: str) -> str:
+    """Return what is left of a header without case, spaces and punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+
+
+def pair_header_names(a: str | None = None, b: str | None = None) -> list[str]:
+    """Return the `expect` of `read_table` for a table of pairs, given `--a` and `--b`."""
+    usual = [] if a and b else [name for pair in PAIR_HEADERS for name in pair]
+    return [name for name in (a, b) if name] + usual
+
+
+def find_column(
+    columns: Sequence[str], *, given: str | None, usual: Iterable[str], flag: str, what: str
+) -> int:
+    """Return the index of the column `given` (a name, or a number from 1), else the usual one.
+
+    `flag` and `what` word the error: "--column" and "the text", say.
+    """
+    if given is not None:
+        found = [at for at, name in enumerate(columns) if name == given] or _named(columns, given)
+        if not found and given.isdecimal() and 1 <= int(given) <= len(columns):
+            return int(given) - 1
+        problem = f"{'Several columns are' if found else 'No column is'} named {given!r}"
+    else:
+        found = sorted({at for name in usual for at in _named(columns, name)})
+        if len(columns) == 1 and not found:
+            return 0
+        problem = f"Cannot tell which column holds {what}"
+    if len(found) == 1:
+        return found[0]
+    raise SamesenseError(
+        f"{problem}. {_listing(columns)} Pass {flag} with the "
+        f"{'number' if given and found else 'name or number'} of the one that holds {what}.",
+        code="ambiguous-column" if len(found) > 1 else "missing-column",
+    )
+
+
+def find_pair_columns(columns: Sequence[str], a: str | None, b: str | None) -> tuple[int, int]:
+    """Return the indexes of the two texts: those of `--a` and `--b`, else the usual pair."""
+    if len(columns) < 2:
+        raise SamesenseError(
+            f"A table of pairs needs two columns. {_listing(columns)} Start the file with a "
+            "header such as text_a,text_b, or name your own columns with --a and --b.",
+            code="missing-column",
+        )
+    if a is None and b is None:
+        return _usual_pair(columns)
+    # With one flag given, the other text is that column's usual partner.
+    partners = {header_key(x): y for pair in PAIR_HEADERS for x, y in (pair, pair[::-1])}
+
+    def find(given: str | None, other: str | None, side: int) -> int:
+        partner = partners.get(header_key(other or ""))
+        usual = [partner] if partner else [pair[side] for pair in PAIR_HEADERS]
+        flag, what = (("--a", "the first text"), ("--b", "the second text"))[side]
+        return find_column(columns, given=given, usual=usual, flag=flag, what=what)
+
+    first, second = find(a, b, 0), find(b, a, 1)
+    if first == second:
+        raise SamesenseError(
+            f"--a and --b both name the column {columns[first]!r}. {_listing(columns)} "
+            "Name two different ones.",
+            code="ambiguous-column",
+        )
+    return first, second
+
+
+def added_names(columns: Sequence[str], ours: Sequence[str]) -> list[str]:
+    """Return `ours`, each with the prefix `samesense_` where the user has that name."""
+    taken = {name.strip().casefold() for name in columns}
+    names = []
+    for name in ours:
+        while name.casefold() in taken:
+            name = _PREFIX + name
+        taken.add(name.casefold())
+        names.append(name)
+    return names
+
+
+def unique_names(columns: Sequence[str]) -> list[str]:
+    """Number the repeats of a header, for formats that find cells by name."""
+    reserved = set(columns)
+    names: dict[str, None] = {}
+    for column in columns:
+        name, count = column, 1
+        while name in names or (count > 1 and name in reserved):
+            count += 1
+            name = f"{column}_{count}"
+        names[name] = None
+    return list(names)
+
+
+def _usual_pair(columns: Sequence[str]) -> tuple[int, int]:
+    found = [
+        (first, second)
+        for name_a, name_b in PAIR_HEADERS
+        for first in _named(columns, name_a)
+        for second in _named(columns, name_b)
+    ]
+    if len(found) == 1:
+        return found[0]
+    raise SamesenseError(
+        f"Cannot tell which two columns hold the texts. {_listing(columns)} Pass --a and --b "
+        "with their names or numbers. The table's first row must be a header.",
+        code="ambiguous-column" if found else "missing-column",
+    )
+
+
+def _named(columns: Sequence[str], name: str) -> list[int]:
+    key = header_key(name)
+    return [at for at, column in enumerate(columns) if key and header_key(column) == key]
+
+
+def _listing(columns: Sequence[str]) -> str:
+    shown = [
+        f"{number} {name if len(name) <= 60 else name[:59] + '…'!r}"
+        for number, name in enumerate(columns[:_LISTED], 1)
+    ]
+    more = f", and {len(columns) - _LISTED} more" if len(columns) > _LISTED else ""
+    return f"The columns are: {', '.join(shown)}{more}."

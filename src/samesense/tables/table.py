@@ -1,0 +1,64 @@
+"""What every format is read into, and the text of a cell."""
+
+import datetime
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+Cell = Any  # text, None, or whatever a typed format holds: a number, a date, a list
+
+
+class Row(NamedTuple):
+    """One cell a column. `number` is the row as a spreadsheet shows it, or the JSON line."""
+
+    number: int
+    cells: tuple[Cell, ...]
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """An open table. `rows` can be read once; `notes` tell the user what was guessed."""
+
+    name: str
+    columns: tuple[str, ...]
+    rows: Iterator[Row]
+    notes: list[str] = field(default_factory=list)
+    schema: Any = None  # Parquet's own column types, for `write_table(like=...)`
+
+
+def cell_text(cell: Cell) -> str:
+    """Return a cell as text. A missing value, None or NaN, is empty."""
+    if isinstance(cell, str):
+        return cell
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return ""
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    if isinstance(cell, bytes):
+        return cell.decode("utf-8", "backslashreplace")
+    if isinstance(cell, list | tuple | dict):
+        return json.dumps(json_value(cell), ensure_ascii=False)
+    if isinstance(cell, datetime.datetime):
+        return cell.isoformat(" ")
+    return str(cell)
+
+
+def json_value(cell: Cell) -> Any:
+    """Return a cell as strict JSON can hold it: what JSON has no type for becomes text."""
+    if cell is None or isinstance(cell, str | int):
+        return cell
+    if isinstance(cell, float):
+        return cell if math.isfinite(cell) else cell_text(cell) or None
+    if isinstance(cell, list | tuple):
+        return [json_value(item) for item in cell]
+    if isinstance(cell, dict):
+        return {cell_text(key): json_value(item) for key, item in cell.items()}
+    return cell_text(cell)
+
+
+def is_blank(cell: Cell) -> bool:
+    """Whether a spreadsheet would show nothing in the cell."""
+    return cell is None or (isinstance(cell, str) and not cell.strip())
