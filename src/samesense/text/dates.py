@@ -1,0 +1,143 @@
+"""Dates, whole or partial, as (year, month, day); weekdays; decades."""
+
+import re
+from functools import cache
+
+from samesense.text.lexicon import numbered, words
+from samesense.text.numerals import numeral_at
+from samesense.text.quantity import Parts, Quantity, Value
+from samesense.text.source import Source
+
+_ISO = re.compile(
+    r"([12][0-9]{3})([-/.])([0-9]{1,2})\2([0-9]{1,2})(?:t(?=[0-9])|(?!\w|[-./][0-9]))"
+)
+_NUMERIC = re.compile(
+    r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([12][0-9]{3}|(?<=/)[0-9]{2})(?!\w|[-./][0-9])"
+)
+_MONTH_YEAR = re.compile(r"(0[1-9]|1[0-2])/([12][0-9]{3})(?![\w/])")
+_DECADE = re.compile(r"(1[0-9]|20)?([0-9]0)'?s(?!\w)")
+_NAME = re.compile(r"[a-z]{3,9}(?!\w)")
+_YEAR = re.compile(r"(?: ?,? |,|-| of )([12][0-9]{3})(?!\w|[.,:][0-9])")
+_TO_DAY = re.compile(r"\.? (?:the )?|-")
+_TO_MONTH = re.compile(r" of |[ -]|")
+_DAY = re.compile(r"([0-9]{1,2})(?:st|nd|rd|th)?(?![0-9%]|[.:][0-9]|,[0-9]{3}(?![0-9]))")
+_LENGTHS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+
+
+def date_at(source: Source, start: int) -> Quantity | None:
+    """Read the date that starts at `start`."""
+    if source.lower[start].isdigit():
+        return _numeric(source, start) or _day_first(source, start)
+    return _month_first(source, start) or _weekday(source, start) or _day_first(source, start)
+
+
+@cache
+def date_words() -> frozenset[str]:
+    return frozenset(numbered("dates", "months")) | frozenset(numbered("dates", "weekdays"))
+
+
+def _date(start: int, end: int, *readings: Parts) -> Quantity | None:
+    values = tuple(
+        Value("date", (year, month, day))
+        for year, month, day in dict.fromkeys(readings)
+        if month and month <= 12 and (day is None or 1 <= day <= _LENGTHS[month - 1])
+    )
+    return Quantity("date", start, end, values) if values else None
+
+
+def _numeric(source: Source, start: int) -> Quantity | None:
+    text = source.lower
+    if found := _ISO.match(text, start):
+        end = found.end(4)
+        return _date(start, end, (int(found[1]), int(found[3]), int(found[4])))
+    if found := _NUMERIC.match(text, start):
+        first, second, year = int(found[1]), int(found[3]), int(found[4])
+        years = (year,) if year >= 100 else (2000 + year, 1900 + year)
+        orders = ((second, first), (first, second))
+        return _date(start, found.end(), *((y, *order) for y in years for order in orders))
+    if found := _MONTH_YEAR.match(text, start):
+        return _date(start, found.end(), (int(found[2]), int(found[1]), None))
+    if found := _DECADE.match(text, start):
+        centuries = (found[1],) if found[1] else ("19", "20")
+        values = [Value("decade", float(century + found[2])) for century in centuries]
+        if not found[1]:
+            values.append(Value("duration", float(found[2]), system="clock"))
+        return Quantity("date", start, found.end(), tuple(values))
+    return None
+
+
+def _day(source: Source, at: int) -> tuple[int, int] | None:
+    if found := _DAY.match(source.lower, at):
+        return int(found[1]), found.end()
+    number = numeral_at(source, at) if source.lower[at : at + 1].isalpha() else None
+    return (int(number.value), number.end) if number and number.ordinal else None
+
+
+def _month(source: Source, at: int) -> tuple[int, int] | None:
+    found = _NAME.match(source.lower, at)
+    month = numbered("dates", "months").get(found[0]) if found else None
+    return (month, found.end()) if found and month else None
+
+
+def _year(source: Source, at: int) -> tuple[int | None, int]:
+    found = _YEAR.match(source.lower, at)
+    return (int(found[1]), found.end()) if found else (None, at)
+
+
+def _past_dot(source: Source, start: int, end: int) -> int:
+    is_short = source.lower[start:end] in words("abbreviations", "before a number")
+    return end + 1 if is_short and source.lower[end : end + 1] == "." else end
+
+
+def _day_first(source: Source, start: int) -> Quantity | None:
+    if not (day := _day(source, start)) or not (gap := _TO_MONTH.match(source.lower, day[1])):
+        return None
+    if not (month := _month(source, gap.end())):
+        return None
+    year, end = _year(source, _past_dot(source, gap.end(), month[1]))
+    if year is None:
+        end = month[1]
+        is_verb = source.plain[gap.end() : end] in words("dates", "also words")
+        if is_verb and gap[0] != " of " and source.word_after(end)[0]:
+            before = source.words_before(start)[-1]
+            if before not in words("dates", "before a date"):
+                return None  # "5 may be enough"
+    if source.words_before(start)[-1] == "the" and not source.lower[day[1] - 1].isdigit():
+        start = source.lower.rindex("the", 0, start)  # so that "on [the 4th of May]" = "on [May 4]"
+    return _date(start, end, (year, month[0], day[0]))
+
+
+def _month_first(source: Source, start: int) -> Quantity | None:
+    if not (found := _month(source, start)):
+        return None
+    month, end = found
+    name, written = source.lower[start:end], source.plain[start:end]
+    before = source.words_before(start)[-1]
+    is_doubtful = name in words("dates", "also words", "also names")
+    is_introduced = before in words("dates", "before a date")
+    gap = _TO_DAY.match(source.lower, _past_dot(source, start, end))
+    if gap and (day := _day(source, gap.end())) and source.ends_word(day[1]):
+        year, last = _year(source, day[1])
+        is_verb = written in words("dates", "also words") and source.word_after(last)[0]
+        if year or is_introduced or not is_verb:  # not "they march 10 miles"
+            return _date(start, last, (year, month, day[0]))
+    year, last = _year(source, _past_dot(source, start, end))
+    if year:
+        return _date(start, last, (year, month, None))
+    if is_doubtful and not is_introduced:
+        return None
+    if written in words("dates", "also words") and before in ("this", "to", "of", "and", "or"):
+        return None  # "this may hurt", "to march"
+    return _date(start, end, (None, month, None))
+
+
+def _weekday(source: Source, start: int) -> Quantity | None:
+    found = _NAME.match(source.lower, start)
+    if not found or not (day := numbered("dates", "weekdays").get(found[0])):
+        return None
+    if found[0] in words("dates", "also words"):
+        is_introduced = source.words_before(start)[-1] in words("dates", "before a date")
+        if not (is_introduced and source.plain[start].isupper()):
+            return None
+    unit = "weekdays" if found[0].endswith("days") else "weekday"
+    return Quantity("date", start, found.end(), (Value(unit, float(day)),))

@@ -1,0 +1,52 @@
+"""The word lists in data/: files of `[section]` headings, each read on first use."""
+
+import zlib
+from functools import cache
+from pathlib import Path
+
+_DATA = Path(__file__).parent / "data"
+
+
+@cache
+def sections(file: str) -> dict[str, list[list[str]]]:
+    """Return each section's lines as fields. In a field, `_` stands for a space."""
+    found: dict[str, list[list[str]]] = {}
+    lines: list[list[str]] = []
+    for line in (_DATA / f"{file}.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            lines = found.setdefault(line.strip("[]"), [])
+        elif line and not line.startswith("#"):
+            lines.append([field.replace("_", " ") for field in line.split()])
+    return found
+
+
+@cache
+def words(file: str, *names: str) -> frozenset[str]:
+    """Return every field of the named sections."""
+    return frozenset(word for name in names for line in sections(file)[name] for word in line)
+
+
+@cache
+def numbered(file: str, name: str) -> dict[str, int]:
+    """Return a section whose fields are `word=number`."""
+    pairs = (field.split("=") for field in words(file, name))
+    return {word: int(number) for word, number in pairs}
+
+
+def is_function_word(norm: str) -> bool:
+    """Say whether a token's `norm` is an article, pronoun, auxiliary, preposition or the like."""
+    return norm in _function_words()
+
+
+@cache
+def _function_words() -> frozenset[str]:
+    return words("function", *sections("function")) | words("negation", "contractions")
+
+
+@cache
+def lexicon_digest() -> str:
+    """Return 8 hex digits that change when a word list does, whatever its line endings."""
+    digest = 0
+    for path in sorted(_DATA.glob("*.txt")):
+        digest = zlib.crc32((path.name + path.read_text(encoding="utf-8")).encode(), digest)
+    return f"{digest:08x}"

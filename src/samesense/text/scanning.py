@@ -1,0 +1,125 @@
+"""One pass over a text that hands each likely place to the parsers of quantities."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from samesense.text import codes
+from samesense.text.amounts import amount_at, combined
+from samesense.text.clock import time_at
+from samesense.text.dates import date_at, date_words
+from samesense.text.lexicon import numbered, words
+from samesense.text.numerals import VULGAR
+from samesense.text.quantity import Quantity
+from samesense.text.source import Source
+from samesense.text.tokens import Token
+
+_DIGIT = re.compile(rf"[0-9０-９{VULGAR}]")
+_CANDIDATE = re.compile(
+    rf"[a-z][a-z0-9]*+|[0-9]++|[{VULGAR}$€£¥₹₩₽₺]|[-+(](?=[0-9.$€£])|(?<![\w.])\.(?=[0-9])"
+)
+_RANGE = frozenset(["-", " - ", " to ", " or ", " and "])
+
+
+def find_quantities(text: str, tokens: Sequence[Token]) -> tuple[Quantity, ...]:
+    """Return the quantities in order. No two overlap."""
+    has_digit, has_address = _DIGIT.search(text), codes.ADDRESS_HINT.search(text)
+    if not (has_digit or has_address or _has_number_word(tokens)):
+        return ()
+    source = Source(text)
+    found: list[Quantity] = []
+    at = 0
+    for address in codes.addresses(source) if has_address else ():
+        _scan(source, at, address.start, found)
+        found.append(address)
+        at = address.end
+    _scan(source, at, len(text), found)
+    return tuple(found)
+
+
+@cache
+def _number_words() -> frozenset[str]:
+    lists = ("cardinals", "ordinals", "scales", "frequencies")
+    names = {word for name in lists for word in numbered("numbers", name)}
+    return date_words() | names | {"half", "quarter", "noon", "midday", "midnight"}
+
+
+@cache
+def _openers() -> frozenset[str]:
+    others = {"a", "an", "minus", "negative", "version", "ver", "v"}
+    prefixes = {name.rstrip("$") for name in words("numbers", "currency prefixes")}
+    return _number_words() | others | prefixes
+
+
+def _has_number_word(tokens: Sequence[Token]) -> bool:
+    numbers, before_a = _number_words(), words("numbers", "before a as one")
+    previous = ""
+    for token in tokens:
+        norm = token.norm
+        if norm in numbers or (previous in before_a and norm in ("a", "an")):
+            return True
+        previous = norm
+    return False
+
+
+def _scan(source: Source, at: int, stop: int, found: list[Quantity]) -> None:
+    text, openers = source.lower, _openers()
+    while candidate := _CANDIDATE.search(text, at, stop):
+        start, at = candidate.span()
+        piece = candidate[0]
+        if piece.isalpha() and piece not in openers and text[at : at + 1] not in ("-", "_"):
+            continue
+        last = found[-1] if found else None
+        follows = last is not None and start - last.end <= 1 and text[last.end] in f" {piece[0]}"
+        if piece[0].isalpha() and text[start - 1 : start].isalnum():
+            if last and last.end == start and last.kind == "date":
+                at = start + 1  # the T of 2027-03-14T15:00
+            continue
+        quantity = _parse(source, start, piece, follows)
+        if quantity is None or quantity.end > stop or (last and quantity.start < last.end):
+            continue
+        at = quantity.end
+        if last and (whole := combined(source, last, quantity)):
+            found[-1] = whole
+        elif last:
+            found[-1:] = _as_neighbours(source, last, quantity)
+        else:
+            found.append(quantity)
+
+
+def _parse(source: Source, start: int, piece: str, follows: bool) -> Quantity | None:
+    if piece[0].isdigit():
+        return (
+            date_at(source, start)
+            or codes.phone_at(source, start)
+            or time_at(source, start)
+            or codes.version_at(source, start)
+            or codes.digit_code_at(source, start)
+            or amount_at(source, start, after_quantity=follows)
+            or codes.code_at(source, start)
+        )
+    if piece in "+(":
+        return codes.phone_at(source, start)
+    if not piece[0].isalpha():
+        return amount_at(source, start, after_quantity=follows)
+    return (
+        date_at(source, start)
+        or time_at(source, start)
+        or codes.version_at(source, start)
+        or amount_at(source, start, after_quantity=follows)
+        or codes.code_at(source, start)
+    )
+
+
+def _as_neighbours(source: Source, first: Quantity, second: Quantity) -> list[Quantity]:
+    """Weaken numbers that only make sense together."""
+    if first.values[0].unit != "count" or first.end + 5 < second.start:
+        return [first, second]
+    gap = source.lower[first.end : second.start]
+    if gap in _RANGE and not first.step > 1 and second.step > 1:  # "2 to 3 million"
+        return [replace(first, weak=True), second]
+    spelt = source.lower[first.start].isalpha() and source.lower[second.start].isalpha()
+    if spelt and gap in (" ", "-") and second.values[0].unit == "count":  # "nine eleven"
+        return [replace(first, weak=True), replace(second, weak=True)]
+    return [first, second]

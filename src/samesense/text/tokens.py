@@ -1,0 +1,34 @@
+"""Words, numbers and punctuation marks, with their place in the text."""
+
+import re
+from typing import NamedTuple
+
+_INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"
+_APOSTROPHES = "’‘ʼ´`′＇"
+_LETTERS = r"[^\W_]++"
+_ACCENTS = r"[\u0300-\u036f]++"
+_TOKEN = re.compile(
+    rf"(?:\d++(?:[.,]\d++)++|{_LETTERS})"
+    rf"(?:{_ACCENTS}|['{_APOSTROPHES}\u00ad\u2060]?{_LETTERS})*+"
+    rf"|[^\s{_INVISIBLE}]"
+)
+_PLAIN = str.maketrans(dict.fromkeys(_APOSTROPHES, "'") | dict.fromkeys(_INVISIBLE, ""))
+
+
+class Token(NamedTuple):
+    """`text` is `[start:end]` of the text; `norm` is it casefolded, with plain apostrophes."""
+
+    text: str
+    start: int
+    end: int
+    norm: str
+
+
+def tokenize(text: str) -> tuple[Token, ...]:
+    """Split a text. A contraction is one token; a hyphen is a token of its own."""
+    found = _TOKEN.finditer(text)
+    if text.isascii() and "`" not in text:
+        return tuple([Token(m[0], m.start(), m.end(), m[0].lower()) for m in found])
+    return tuple(
+        [Token(m[0], m.start(), m.end(), m[0].casefold().translate(_PLAIN)) for m in found]
+    )
