@@ -78,7 +78,7 @@ def open_text(name: str, stream: IO[bytes], given: str | None, notes: list[str])
     """Choose the encoding: a byte order mark's, else the user's, else what the bytes suggest."""
     if given is not None:
         try:
-            "".encode(given)
+            b"text".decode(given, _KEEP_BYTES)
         except (LookupError, ValueError):
             raise SamesenseError(
                 f"{given!r} is not an encoding. Pass --encoding a name such as utf-8 or cp1252.",

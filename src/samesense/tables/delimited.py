@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 from samesense.errors import SamesenseError
@@ -86,32 +86,33 @@ def read_delimited(
     if not declared and not best.is_table(suffix):
         return Table(source.name, ("text",), _plain_lines(source), notes)
     notes += skipped_note(best.at, best.rows)
-    dialect = Dialect(best.delimiter, best.spaced)
-    with source.open() as text:
-        text.read(start)
-        header = next(islice(records(text, dialect), best.header.number - 1, None)).cells
-    columns = tuple(map(without_apostrophe, source.mend(header)[0]))
-    rows = _rows(source, start, replace(dialect, width=len(columns)), best.header.number)
-    return Table(source.name, columns, rows, notes)
+    rows = _header_and_rows(source, start, Dialect(best.delimiter, best.spaced), best.header.number)
+    return Table(source.name, next(rows).cells, rows, notes)
 
 
 def _try(sample: str, delimiter: str, expect: Collection[str]) -> _Trial | None:
     parsed = records(io.StringIO(sample, newline=""), Dialect(delimiter))
-    rows = list(islice((row for row in parsed if extent(row.cells)), SAMPLE_ROWS))
+    rows = list(islice((row for row in parsed if _filled(row.cells)), SAMPLE_ROWS))
     if not rows:
         return None
     at = find_header(rows, expect)
     return _Trial(delimiter, rows, at, matches(rows[at], expect))
 
 
-def _rows(source: TextSource, start: int, dialect: Dialect, header: int) -> Iterator[Row]:
-    width = dialect.width
+def _filled(cells: Sequence[str]) -> int:
+    """Like `extent`, but the fence that ends a table pasted from a chat counts as empty."""
+    return 0 if cells == ("```",) else extent(cells)
+
+
+def _header_and_rows(
+    source: TextSource, start: int, dialect: Dialect, header: int
+) -> Iterator[Row]:
+    width = 0
     with source.open() as text:
         text.read(start)
-        next(islice(records(text, replace(dialect, width=0)), header - 1, None))
-        for number, cells, error in records(text, dialect):
-            filled = extent(cells)
-            if not filled:
+        for number, cells, error in islice(records(text, dialect, header), header - 1, None):
+            width, filled = width or len(cells), _filled(cells)
+            if not filled and number > header:
                 continue
             if filled > width:
                 cells = (*cells[: width - 1], dialect.delimiter.join(cells[width - 1 :]))
@@ -121,7 +122,7 @@ def _rows(source: TextSource, start: int, dialect: Dialect, header: int) -> Iter
                         f"keeps the rest. Put quotes around text that holds {dialect.delimiter!r}."
                     )
             cells, undecodable = source.mend(cells[:width] + ("",) * (width - len(cells)))
-            yield Row(header + number, tuple(map(without_apostrophe, cells)), undecodable or error)
+            yield Row(number, tuple(map(without_apostrophe, cells)), undecodable or error)
 
 
 def _plain_lines(source: TextSource) -> Iterator[Row]:

@@ -61,7 +61,8 @@ def _by_shape(rows: Sequence[Row]) -> int:
     for at, row in enumerate(rows[: wide + 1]):
         aside = _after_gap(rows, wide) or cell_text(row.cells[0]).startswith("#")
         if at == wide or (extents[at] > usual / 2 and not aside):
-            return at if looks_like_header(row) else 0
+            prose = any(cell_text(cell).startswith(" ") for cell in row.cells[1:])  # "Yes, sir"
+            return at if looks_like_header(row) and not prose else 0
     return 0
 
 

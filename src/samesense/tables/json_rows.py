@@ -9,6 +9,9 @@ from samesense.errors import SamesenseError
 from samesense.tables.decoding import TextSource, has_surrogates
 from samesense.tables.table import Row, Table, cell_text
 
+# Comments, and the Markdown fence around JSON that was pasted from a chat, are not rows.
+_ASIDE = re.compile(r"\s*(?://|#|```(?:json\w*|ndjson)?\s*$)")
+_ASIDES = re.compile(r"(?:\s|(?://|#|```)[^\r\n]*)*+")
 _DOCUMENT = re.compile(r'\s*(?:\[\s*(?:[{\["]|\]\s*$)|\{[ \t]*[\r\n]\s*")')
 _OBJECT = re.compile(r'\s*\{\s*"')
 _BETWEEN = re.compile(r"[\s,]*")
@@ -70,7 +73,11 @@ def read_json(source: TextSource, notes: list[str]) -> Table:
 
 def _head(source: TextSource) -> str:
     with source.open() as text:
-        return text.read(_CHUNK)
+        return _without_asides(text.read(_CHUNK))
+
+
+def _without_asides(start: str) -> str:
+    return _ASIDES.sub("", start, count=1)
 
 
 def _spelled(text: str) -> str:
@@ -89,7 +96,7 @@ def _writable(row: Row) -> Row:
 def _line_items(source: TextSource) -> Iterator[_Item]:
     with source.open() as text:
         for number, line in enumerate(text, 1):
-            if not line.strip():
+            if not line.strip() or _ASIDE.match(line):
                 continue
             (raw,), error = source.mend((line.rstrip("\r\n"),))
             if not error:
@@ -105,7 +112,7 @@ def _document_items(source: TextSource) -> Iterator[_Item]:
     """Yield the items of one array, or objects printed over several lines, a chunk at a time."""
     decoder = json.JSONDecoder(strict=False)
     with source.open() as text:
-        buffer = text.read(_CHUNK).lstrip()
+        buffer = _without_asides(text.read(_CHUNK))
         in_array = buffer.startswith("[")
         at, number = int(in_array), 1
         while True:
@@ -124,7 +131,7 @@ def _document_items(source: TextSource) -> Iterator[_Item]:
                 continue
             buffer, at = buffer[at:], 0
             more = text.read(max(_CHUNK, len(buffer)))
-            if not more and not buffer and not in_array:
+            if not more and not in_array and not _without_asides(buffer):
                 return
             if not more or len(buffer) > _LONGEST_ITEM:
                 raise SamesenseError(

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from samesense.tables.table import Row
 
@@ -36,8 +36,8 @@ class Dialect:
         return line.rstrip("\r\n").split(self.delimiter)
 
 
-def records(lines: Iterator[str], dialect: Dialect) -> Iterator[Row]:
-    """Yield every row, empty ones too, numbered from 1."""
+def records(lines: Iterator[str], dialect: Dialect, header: int = 0) -> Iterator[Row]:
+    """Yield every row, empty ones too, numbered from 1. Row `header` sets the width."""
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_ROW))
     given_back: deque[str] = deque()
 
@@ -62,10 +62,13 @@ def records(lines: Iterator[str], dialect: Dialect) -> Iterator[Row]:
         if cells is None:
             cells = _without_padding(taken, dialect)
         if cells is not None and not _swallows_rows(cells, taken, dialect):
-            yield Row(number, tuple(cells))
+            row = Row(number, tuple(cells))
         else:
             given_back.extendleft(reversed(taken[1:]))
-            yield _as_typed(number, taken[0], dialect)
+            row = _as_typed(number, taken[0], dialect)
+        if number == header:
+            dialect = replace(dialect, width=len(row.cells))
+        yield row
 
 
 def _without_padding(taken: list[str], dialect: Dialect) -> list[str] | None:
