@@ -1,0 +1,146 @@
+"""`samesense score`: compare the two texts in every row of a table."""
+
+import argparse
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+from samesense.cli.console import notice, progress
+from samesense.cli.options import add_pair_table_options, add_scorer_options, load_scorer
+from samesense.errors import SamesenseError
+from samesense.results import Pair
+from samesense.scorer import check_text
+from samesense.tables import (
+    Cell,
+    Row,
+    added_names,
+    cell_text,
+    find_pair_columns,
+    pair_header_names,
+    read_table,
+    write_table,
+)
+
+if TYPE_CHECKING:
+    from samesense.scorer import Scorer
+
+ADDED: dict[str, type] = {
+    "similarity": float,
+    "probability": float,
+    "verdict": str,
+    "unsure": bool,
+    "reason": str,
+    "error": str,
+}
+CHUNK_ROWS = 512
+CHUNK_CHARACTERS = 400_000
+
+
+def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
+    parser = commands.add_parser(
+        "score",
+        help="compare the two texts in every row of a table",
+        description=f"Keep every row of a table of pairs, and add {', '.join(ADDED)}.",
+    )
+    add_pair_table_options(parser)
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="write .csv, .tsv, .xlsx, .jsonl, .json or .parquet (default: CSV on stdout)",
+    )
+    parser.add_argument(
+        "--verbatim",
+        action="store_true",
+        help="in CSV, put no apostrophe before text that a spreadsheet would run as a formula",
+    )
+    parser.add_argument(
+        "--explain",
+        action="store_true",
+        help="spend extra passes to find the most decisive words (slower)",
+    )
+    add_scorer_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    expect = pair_header_names(args.a, args.b)
+    total, bad, first_bad = 0, 0, ""
+    with read_table(args.file, expect=expect, encoding=args.encoding, sheet=args.sheet) as table:
+        for note in table.notes:
+            notice(f"{table.name}: {note}")
+        sides = {at: table.columns[at] for at in find_pair_columns(table.columns, args.a, args.b)}
+        ours = added_names(table.columns, list(ADDED))
+        types = dict(zip(ours, ADDED.values(), strict=True))
+        with write_table(
+            args.output, [*table.columns, *ours], verbatim=args.verbatim, types=types, like=table
+        ) as writer:
+            scorer = load_scorer(args)  # last, so that a mistake above costs no download
+            with progress() as bar:
+                for chunk in _chunks(_checked(row, sides) for row in table.rows):
+                    for row, added in _scored(chunk, sides, scorer, args.explain):
+                        writer.write([*row.cells, *added])
+                        if row.error:
+                            bad += 1
+                            first_bad = first_bad or f"Row {row.number}: {row.error}"
+                    total += len(chunk)
+                    bar.update(len(chunk))
+    for note in writer.notes:
+        notice(note)
+    notice(f"Scored {total - bad:,} of {_count(total, 'row')}.")
+    if bad:
+        notice(f"{_count(bad, 'row')} could not be judged; see the column {ours[-1]}. {first_bad}")
+    if writer.escaped:
+        notice(
+            f"{_count(writer.escaped, 'cell')} got a leading apostrophe, so that no spreadsheet "
+            "runs text as a formula. Pass --verbatim to leave it out."
+        )
+    notice(scorer.signature)
+    return 0
+
+
+def _checked(row: Row, sides: dict[int, str]) -> Row:
+    if row.error:
+        return row
+    for at, name in sides.items():
+        name = name.strip() or f"column {at + 1}"
+        if isinstance(row.cells[at], list | dict):
+            return row._replace(error=f"{name} holds a list or an object. Give it one text.")
+        try:
+            check_text(cell_text(row.cells[at]), name)
+        except SamesenseError as error:
+            return row._replace(error=str(error))
+    return row
+
+
+def _chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
+    """Enough rows to batch well, and fewer when they are long, so that memory stays flat."""
+    chunk, characters = [], 0
+    for row in rows:
+        chunk.append(row)
+        characters += sum(len(cell) for cell in row.cells if isinstance(cell, str | bytes))
+        if len(chunk) >= CHUNK_ROWS or characters >= CHUNK_CHARACTERS:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
+
+
+def _scored(
+    chunk: list[Row], sides: dict[int, str], scorer: "Scorer", explain: bool
+) -> Iterator[tuple[Row, list[Cell]]]:
+    a, b = sides
+    pairs: list[Pair] = [
+        (cell_text(row.cells[a]), cell_text(row.cells[b])) for row in chunk if not row.error
+    ]
+    results = iter(scorer.compare_many(pairs, explain=explain) if pairs else ())
+    for row in chunk:
+        if row.error:
+            yield row, [None] * (len(ADDED) - 1) + [row.error]
+            continue
+        result = next(results)
+        scores = [round(float(score), 4) for score in (result.similarity, result.probability)]
+        yield row, [*scores, result.verdict, bool(result.unsure), result.reason, None]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
