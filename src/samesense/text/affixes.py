@@ -10,7 +10,7 @@ _SHORTEST_STEM = 3
 @lru_cache(maxsize=8192)
 def negated_stem(norm: str) -> tuple[int, int] | None:
     """Return where the negated stem lies in a word, or None for a word that negates nothing."""
-    if not norm.isalpha() or norm.startswith(_list("not negative")):
+    if not norm.isalpha() or f"{norm}.".startswith(_list("not negative")):
         return None
     if norm.endswith(("less", "lessly", "lessness")) and norm.rfind("less") >= _SHORTEST_STEM:
         return 0, norm.rfind("less")
@@ -22,7 +22,7 @@ def negated_stem(norm: str) -> tuple[int, int] | None:
     if norm.startswith("un") and not norm.startswith(("uni", "under")):
         undoes = norm[2:].startswith(_list("undone"))
         # "unlocked" is a state, but "unlock" and "unlocking" are acts.
-        if not undoes or norm.endswith(("ed", "able")):
+        if not undoes or norm.endswith(("ed", "able", "ly")):
             return 2, len(norm)
     return None
 

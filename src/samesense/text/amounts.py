@@ -11,7 +11,7 @@ from samesense.text.source import Source
 from samesense.text.units import Unit, currency, unit_after
 
 _SIGN = re.compile(r"(?<![^ (\[=:])-|(?:minus|negative) ")
-_MONEY_SCALE = re.compile(r" ?(k|mm?|mn|bn?|tn)(?!\w)")
+_MONEY_SCALE = re.compile(r"[ -]?(k|mm?|mn|bn?|tn)(?!\w)")
 _YEAR = re.compile(r"1[0-9]{3}|2[01][0-9]{2}")
 _COUNT = Unit("count", "", 1.0)
 
@@ -135,6 +135,9 @@ def _ordinal(source: Source, start: int, number: Numeral) -> Quantity | None:
     if written in ("first", "second"):
         if before in ("per", "split") or (before, written) == ("at", "first"):
             return None
+        after = source.word_after(number.end)[0]
+        if before == "a" and (not after or is_function_word(after)):
+            return None  # "wait a second"
         # Without an article they are as often adverbs or verbs: "wash first", "I second that".
         weak = before in ("a", "every", "each") or not (
             before in words("function", "determiners") or before in words("numbers", "placings")

@@ -25,8 +25,8 @@ _VERSION = re.compile(
     r"(version |ver\.? ?|v\.?)?([0-9]{1,6}(?:\.[0-9]{1,6}){0,5})"
     r"(-?(?:alpha|beta|rc|dev|a|b)\.?[0-9]{0,4})?(?!\w|\.[0-9])"
 )
-_CODE = re.compile(r"[a-z0-9]++(?:[-_][a-z0-9]++|(?<=[0-9])[.,][0-9]++)*+")
-_DIGIT_GROUPS = re.compile(r"[0-9]++(?:-[0-9]++){2,}+(?!\w)|0[0-9]{2,}+(?!\w|[.,][0-9])")
+_CODE = re.compile(r"[a-z0-9]++(?:[-_][a-z0-9]++|(?<=[0-9])[.,][0-9]++){0,12}+")
+_DIGIT_GROUPS = re.compile(r"[0-9]++(?:-[0-9]++){2,12}+(?!\w)|0[0-9]{2,}+(?!\w|[.,][0-9])")
 _WORD_AND_NUMBER = re.compile(r"[A-Za-z]?[a-z]++-(?:[0-9]{1,2}|(?:19|20)[0-9]{2})(?![0-9])")
 _LETTERS_FIRST = re.compile(r"[a-z]++[-_]?[0-9]")
 _SEPARATORS = str.maketrans("", "", "-_,")
@@ -75,8 +75,6 @@ def version_at(source: Source, start: int) -> Quantity | None:
     if not found[1] and len(parts) == 4 and max(parts) < 256:
         return _identifier(start, found.end(), "ip", found[2])
     face = float(found[2]) if len(parts) < 3 else None
-    while len(parts) > 1 and not parts[-1]:
-        parts.pop()  # 2.0 is 2
     return Quantity("version", start, found.end(), (Value("version", tuple(parts)),), face=face)
 
 
@@ -95,12 +93,6 @@ def code_at(source: Source, start: int) -> Quantity | None:
             return None
         if _WORD_AND_NUMBER.match(source.plain, start):
             return None
-        if (
-            start
-            and source.lower[start - 1] == "-"
-            and not _LETTERS_FIRST.match(source.lower, start)
-        ):
-            return None  # the middle of a chain that was turned down at its start
     found = _CODE.match(source.lower, start)
     if not found or not any(map(str.isdigit, found[0])):
         return None

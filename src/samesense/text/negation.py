@@ -71,7 +71,9 @@ def _is_idle(norms: Sequence[str], first: int, last: int) -> bool:
     if word == "no" and first == last:
         if after == "-":
             return not later.isalpha()
-        # An answer ("No, it is") or the short form of "number".
+        if not later and after in ("", ".", "!"):
+            return False  # "No." as the whole answer
+        # An opening ("No, it is") or the short form of "number".
         return not after[:1].isalnum() or after in words("function", "subjects")
     if word == "nor":
         return "neither" in _sentence(norms[max(0, first - _REACH) : first][::-1])

@@ -12,13 +12,15 @@ _MOST_DIGITS = 15  # all that a float holds exactly
 _MOST_WORDS = 30
 _FRACTION = re.compile(
     rf"(?:([0-9]{{1,6}}) ?)?([{VULGAR}])"
-    r"|(?:([0-9]{1,6}) )?([0-9]{1,3})/([1-9][0-9]{0,3})(?![0-9/]|\.[0-9])"
+    r"|(?:([0-9]{1,6}) )?([0-9]{1,2})/([1-9][0-9]{0,3})(?![0-9/]|\.[0-9])"
 )
 _DIGITS = re.compile(
     r"(?P<plain>(?:[1-9][0-9]{0,2}(?:,[0-9]{2}){0,4}(?:[,\u202f'][0-9]{3}| 0[0-9]{2}){1,9}(?![0-9])"
     r"|[0-9]++|(?=\.[0-9]))(?:\.(?P<decimals>[0-9]++))?)(?P<exponent>e[+-]?[0-9]{1,2}(?!\w))?"
 )
-_DECIMAL_COMMA = re.compile(r"(?<![0-9],)([0-9]{1,9}),([0-9]{1,2})(?!,?[0-9])")
+_DECIMAL_COMMA = re.compile(
+    r"(?<![0-9],)([0-9]{1,3}(?:\.[0-9]{3}){1,3}|[0-9]{1,9}),([0-9]{1,2})(?!,?[0-9])"
+)
 _ORDINAL_ENDING = re.compile(r"(?:st|nd|rd|th)(?!\w)")
 _AND_A_PART = re.compile(r"[ -]and[ -](?:a|one)[ -](half|quarter)(?!\w)")
 _OF_A = re.compile(r"(?: of)? an?(?= )")
@@ -43,6 +45,8 @@ def numeral_at(source: Source, at: int) -> Numeral | None:
     scales = numbered("numbers", "scales")
     for _ in range(2):  # "2 hundred thousand"
         word, end = source.word_after(past_article(source, found))
+        if not word:
+            word, end = source.word_at(found.end)  # "$1billion"
         if word not in scales:
             break
         scale = scales[word]
@@ -72,7 +76,8 @@ def _in_digits(source: Source, at: int) -> Numeral | None:
         if share < 1:
             return Numeral(int(found[1] or found[3] or 0) + share, found.end(), 0.01)
     if found := _DECIMAL_COMMA.match(text, at):  # or a list with no space in it
-        return Numeral(float(f"{found[1]}.{found[2]}"), found.end(), 0.1, weak=True)
+        value = float(found[0].replace(".", "").replace(",", "."))
+        return Numeral(value, found.end(), 0.1, weak=True)
     if not (found := _DIGITS.match(text, at)):
         return None
     digits = found["plain"].translate(_GROUPING)

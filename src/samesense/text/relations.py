@@ -58,13 +58,15 @@ def _admits(a: Quantity, x: Value, mine: float, b: Quantity, y: Value, theirs: f
         limit = half_step if x.unit == "temperature" else abs(mine) * _MOST_ROUNDING
         if gap <= min(half_step, limit):
             return True
-    is_rounded = a.scaled or (x.unit == "count" and x.factor > 1)
+    is_rounded = a.scaled or a.step < 1 or (x.unit == "count" and x.factor > 1)
     if is_rounded and b.step * y.factor < a.step * x.factor and gap <= min(half_step, mine * 0.05):
         return True
     if not a.qualifier:
         return False
     if a.qualifier in words("numbers", "about"):
         return gap <= abs(mine) * _ROUGHLY and not a.year
+    if a.qualifier == "ratio":
+        return 0 < theirs < 1
     if a.qualifier == "fall":
         return mine == -theirs
     for side, holds in (("above", theirs > mine), ("below", theirs < mine)):
@@ -85,11 +87,12 @@ def _across(a: Quantity, x: Value, b: Quantity, y: Value) -> Relation:
             return _fits(x.amount == year or bool(a.qualifier))
         if x.unit in ("count", "ordinal") and x.amount == day:
             return Relation.COMPATIBLE
-    elif x.unit == "count":
-        is_share = y.unit == "percent" and isinstance(x.amount, float) and b.face is not None
-        if same_face or (is_share and abs((a.face or 0) * 100 - (b.face or 0)) < 1):
+    elif x.unit == "count" and x.factor == 1:
+        if same_face or (y.unit == "percent" and abs((a.face or 0) * 100 - (b.face or 0)) < 1):
             return Relation.COMPATIBLE
-    elif same_face and a.kind == b.kind and a.kind in ("measure", "money"):
+    elif same_face and {a.kind, b.kind} <= {"measure", "money"}:
+        if x.unit.isupper() != y.unit.isupper():
+            return Relation.UNRELATED
         if {x.unit, y.unit} == {"degrees", "temperature"}:
             return Relation.COMPATIBLE
         # "$" is read as US dollars, but may be anyone's.

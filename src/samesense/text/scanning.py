@@ -19,6 +19,8 @@ _DIGIT = re.compile(rf"[0-9０-９{VULGAR}]")
 _CANDIDATE = re.compile(
     rf"[a-z][a-z0-9]*+|[0-9]++|[{VULGAR}$€£¥₹₩₽₺]|[-+(](?=[0-9.$€£])|(?<![\w.])\.(?=[0-9])"
 )
+_GROUP = re.compile(r"[0-9]{3}(?![0-9])")
+_POWER = re.compile(r" ?[x×*] ?10\^")
 _RANGE = frozenset(["-", " - ", " to ", " or ", " and "])
 
 
@@ -113,13 +115,17 @@ def _parse(source: Source, start: int, piece: str, follows: bool) -> Quantity | 
 
 
 def _as_neighbours(source: Source, first: Quantity, second: Quantity) -> list[Quantity]:
-    """Weaken numbers that only make sense together."""
-    if first.values[0].unit != "count" or first.end + 5 < second.start:
+    """Mark numbers that only make sense together."""
+    if first.values[0].unit != "count" or first.end + len(" out of ") < second.start:
         return [first, second]
     gap = source.lower[first.end : second.start]
     if gap in _RANGE and not first.step > 1 and second.step > 1:  # "2 to 3 million"
         return [replace(first, weak=True), second]
+    if gap in (" in ", " out of ") and second.values[0].unit == "count" and not second.year:
+        return [replace(first, qualifier="ratio"), replace(second, qualifier="ratio")]
     spelt = source.lower[first.start].isalpha() and source.lower[second.start].isalpha()
-    if spelt and gap in (" ", "-") and second.values[0].unit == "count":  # "nine eleven"
+    is_run = spelt and gap in (" ", "-") and second.values[0].unit == "count"  # "nine eleven"
+    is_group = gap == " " and not first.year and _GROUP.match(source.lower, second.start)  # 12 500
+    if is_run or is_group or gap == "^" or _POWER.match(source.lower, first.end):
         return [replace(first, weak=True), replace(second, weak=True)]
     return [first, second]

@@ -1,6 +1,7 @@
 """Where sentences begin and end."""
 
 import re
+from itertools import pairwise
 
 from samesense.text.lexicon import is_function_word, words
 
@@ -17,7 +18,7 @@ def sentences(text: str) -> list[tuple[int, int]]:
     """Return `(start, end)` of each sentence. Together they cover all but the white space."""
     cuts = [0, *(found.end() for found in _BREAK.finditer(text) if _ends(text, found)), len(text)]
     spans = []
-    for start, end in zip(cuts, cuts[1:], strict=False):
+    for start, end in pairwise(cuts):
         piece = text[start:end]
         if length := len(piece.strip()):
             first = end - len(piece.lstrip())
