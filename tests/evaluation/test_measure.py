@@ -82,7 +82,7 @@ def test_undefined_metrics_are_null_with_a_note(told, scores, gold, undefined, c
 
 @pytest.mark.parametrize(
     ("gold", "hint"),
-    [([1, 1, 0, 0], "Check --positive"), ([5, 4, 2, 1], "reversed"), ([0, 1, 2, 2], "classes")],
+    [([1, 1, 0, 0], "check --positive"), ([5, 4, 2, 1], "reversed"), ([0, 1, 2, 2], "classes")],
 )
 def test_gold_that_was_likely_misread_gets_a_note(told, gold, hint):
     assert hint in " ".join(evaluate(told(), pairs_scoring(0.1, 0.2, 0.8, 0.9), gold).notes)

@@ -134,7 +134,7 @@ def _metric_notes(metrics: Metrics, expected: Floats, graded: bool) -> Iterator[
             cause = "the similarity is constant" if graded else "no verdict is 'same'"
         yield f"Undefined because {cause}: {', '.join(undefined)}."
     elif (metrics["spearman"] or 0) < -0.3 if graded else (metrics["auc"] or 0) < 0.35:
-        cure = "A higher grade must mean more alike." if graded else "Check --positive."
-        yield f"The scores run against the gold, which may be reversed. {cure}"
+        cure = "higher must mean more alike" if graded else "check --positive"
+        yield f"Worse than chance. The method fails here, or the gold is reversed: {cure}."
     if len(expected) < FEW_PAIRS:
         yield f"With fewer than {FEW_PAIRS} pairs, the intervals are too narrow to trust."

@@ -1,0 +1,136 @@
+"""`samesense evaluate`: measure methods on pairs whose right answer is known."""
+
+import argparse
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from samesense.cli.console import printable, progress
+from samesense.cli.labelled import Labelled, add_gold_options, read_labelled
+from samesense.cli.options import add_pair_table_options, add_scorer_options, load_scorers
+from samesense.errors import SamesenseError
+from samesense.files import atomic_path
+from samesense.results import Comparison, Pair
+
+if TYPE_CHECKING:
+    from samesense.evaluation import Evaluation, PairScorer
+
+CHUNK_PAIRS = 512
+MISTAKES_SHOWN = 5
+CHARACTERS_SHOWN = 200
+
+
+def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
+    parser = commands.add_parser(
+        "evaluate",
+        help="measure methods on a table of labelled pairs",
+        description="Measure methods against graded or labelled pairs. Repeat --method or "
+        "--model to set several side by side.",
+    )
+    add_pair_table_options(parser)
+    add_gold_options(parser)
+    parser.add_argument("--json", action="store_true", help="print the results as JSON")
+    parser.add_argument("--report", metavar="FILE", help="also write an HTML page with plots")
+    add_scorer_options(parser, many=True)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from samesense.evaluation import evaluate, render_report
+
+    data = read_labelled(args)
+    if args.report and Path(args.report).resolve() == Path(args.file).resolve():
+        raise SamesenseError(
+            f"The report would replace {args.file}. Give --report another name.", code="bad-option"
+        )
+    scorers = load_scorers(args)
+    # Opened before the scoring, so that a wrong path does not cost a long run.
+    with atomic_path(args.report) if args.report else nullcontext() as report:
+        results = {
+            name: evaluate(
+                _WithProgress(scorer),
+                data.pairs,
+                data.gold,
+                positive=args.positive,
+                scale=args.scale,
+            )
+            for name, scorer in scorers.items()
+        }
+        if report:
+            title = "Evaluation" if args.file == "-" else f"Evaluation on {Path(args.file).name}"
+            notes = [f"Rows left out as unusable: {len(data.skipped):,}."] if data.skipped else []
+            page = render_report(results, title=title, rows=data.rows, notes=notes)
+            report.write_text(page, encoding="utf-8")
+    print(_as_json(results, data) if args.json else "\n".join(_as_text(results, data)))
+    return 0
+
+
+@dataclass(frozen=True, slots=True)
+class _WithProgress:
+    scorer: "PairScorer"
+
+    @property
+    def signature(self) -> str:
+        return self.scorer.signature
+
+    def compare_many(self, pairs: Sequence[Pair]) -> list[Comparison]:
+        results: list[Comparison] = []
+        with progress(len(pairs)) as bar:
+            for start in range(0, len(pairs), CHUNK_PAIRS):
+                chunk = pairs[start : start + CHUNK_PAIRS]
+                results += self.scorer.compare_many(chunk)
+                bar.update(len(chunk))
+        return results
+
+
+def _as_json(results: Mapping[str, "Evaluation"], data: Labelled) -> str:
+    from samesense.evaluation.significance import mcnemar_tests
+
+    methods = {name: result.to_dict() for name, result in results.items()}
+    for method in methods.values():
+        for mistake in method["mistakes"]:
+            mistake["row"] = data.rows[mistake["index"]]
+    tests = [
+        {"first": first, "second": second, **asdict(test)}
+        for (first, second), test in mcnemar_tests(results).items()
+    ]
+    skipped = [{"row": number, "error": error} for number, error in data.skipped.items()]
+    return json.dumps({"methods": methods, "mcnemar": tests, "skipped": skipped}, indent=2)
+
+
+def _as_text(results: Mapping[str, "Evaluation"], data: Labelled) -> Iterator[str]:
+    from samesense.evaluation.report import collect_notes, describe_gold
+    from samesense.evaluation.result import METRIC_TITLES
+    from samesense.evaluation.significance import describe_test, mcnemar_tests
+
+    first = next(iter(results.values()))
+    yield describe_gold(first) + "\n"
+    table = [["", *results]] + [
+        [METRIC_TITLES[metric], *(" ".join(each.formatted(metric)) for each in results.values())]
+        for metric in first.metrics
+    ]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for cells in table:
+        yield "   ".join(map(str.ljust, cells, widths)).rstrip()
+    tests = [describe_test(*names, test) for names, test in mcnemar_tests(results).items()]
+    if remarks := tests + collect_notes(results):
+        yield from ["", *remarks]
+    score = "similarity" if first.kind == "grades" else "probability"
+    for name, result in results.items():
+        if result.mistakes:
+            yield f"\nWorst mistakes of {name}"
+        for mistake in result.mistakes[:MISTAKES_SHOWN]:
+            yield (
+                f"  row {data.rows[mistake.index]}: gold {_one_line(mistake.gold)}, "
+                f"{score} {mistake.score:.2f}, verdict {mistake.verdict}"
+            )
+            yield from (f"    {_one_line(text)}" for text in (mistake.a, mistake.b))
+    yield ""
+    yield from (f"{name}: {result.signature}" for name, result in results.items())
+
+
+def _one_line(text: str) -> str:
+    return printable(text[:CHARACTERS_SHOWN]) + ("…" if len(text) > CHARACTERS_SHOWN else "")
