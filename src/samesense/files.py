@@ -1,9 +1,9 @@
-"""Writing a file so that a failure leaves the earlier one whole."""
+"""Writing a file or a folder so that a failure leaves the earlier one whole."""
 
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -35,8 +35,40 @@ def atomic_path(target: str | os.PathLike[str]) -> Iterator[Path]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise SamesenseError(
-            f"Cannot write {target}: {error.strerror or error}. Check that its folder exists and "
-            "is writable, that the disk has room, and that no other program has the file open.",
-            code="cannot-write",
-        ) from error
+        raise _cannot_write(target, error) from error
+
+
+@contextmanager
+def atomic_folder(target: str | os.PathLike[str], replaces: Collection[str]) -> Iterator[Path]:
+    """Yield a scratch folder that becomes `target`, which may hold only the files in `replaces`."""
+    final = Path(target).expanduser().resolve()
+    try:
+        present = {path.name for path in final.iterdir()} if final.exists() else set()
+        if others := sorted(present - {*replaces, ".DS_Store"}):
+            raise SamesenseError(
+                f"{target} holds other files, such as {others[0]}. Name a new or empty folder.",
+                code="cannot-write",
+            )
+        scratch = final.with_name(f".{final.name[:100]}.{secrets.token_hex(4)}.part")
+        earlier = scratch.with_suffix(".old")
+        scratch.mkdir(parents=True)
+        try:
+            yield scratch
+            if final.exists():
+                final.rename(earlier)
+            scratch.rename(final)
+        finally:
+            if earlier.exists() and not final.exists():
+                earlier.rename(final)
+            shutil.rmtree(scratch, ignore_errors=True)
+            shutil.rmtree(earlier, ignore_errors=True)
+    except OSError as error:
+        raise _cannot_write(target, error) from error
+
+
+def _cannot_write(target: str | os.PathLike[str], error: OSError) -> SamesenseError:
+    return SamesenseError(
+        f"Cannot write {target}: {error.strerror or error}. Check that its folder exists and "
+        "is writable, that the disk has room, and that no other program has the file open.",
+        code="cannot-write",
+    )

@@ -7,9 +7,9 @@ from samesense.results import Verdict
 Range = tuple[float, float]
 
 SIMILARITY_OF: dict[Verdict, Range] = {
-    "same": (0.9, 1.0),
+    "same": (0.88, 1.0),
     "different": (0.0, 0.62),
-    "contradiction": (0.1, 0.35),
+    "contradiction": (0.1, 0.4),
 }
 
 

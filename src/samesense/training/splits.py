@@ -21,9 +21,9 @@ def read_split(data: Path, name: str) -> list[Row]:
         return list(csv.DictReader(file))
 
 
-def is_held_out(key: str) -> bool:
-    """Choose a fixed fifth of all keys."""
-    return zlib.crc32(key.encode()) % 5 == 0
+def is_held_out(key: str, one_in: int = 5) -> bool:
+    """Choose a fixed share of all keys."""
+    return zlib.crc32(key.encode()) % one_in == 0
 
 
 def divide_dev(data: Path, name: str) -> tuple[list[Row], list[Row]]:

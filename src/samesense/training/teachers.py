@@ -13,8 +13,11 @@ from samesense.files import atomic_path
 from samesense.results import Pair
 
 SIMILARITY_TEACHER = ("cross-encoder/stsb-roberta-base", "d576534b67143e2c70ee9966d7fdbf5835728d13")
-INFERENCE_TEACHER = ("cross-encoder/nli-deberta-v3-base", "6c749ce3425cd33b46d187e45b92bbf96ee12ec7")
-BATCH = 32
+INFERENCE_TEACHER = (
+    "cross-encoder/nli-deberta-v3-base",
+    "6c749ce3425cd33b46d187e45b92bbf96ee12ec7",
+)
+BATCH = 16
 
 log = logging.getLogger(__name__)
 
@@ -49,9 +52,7 @@ def _ask(name: str, revision: str, pairs: Sequence[Pair]) -> NDArray[np.float32]
 
     device = "cuda" if torch.cuda.is_available() else "cpu"
     tokenizer = AutoTokenizer.from_pretrained(name, revision=revision)
-    model = AutoModelForSequenceClassification.from_pretrained(
-        name, revision=revision, dtype=torch.bfloat16
-    ).to(device)
+    model = AutoModelForSequenceClassification.from_pretrained(name, revision=revision).to(device)
     order = np.argsort([len(a) + len(b) for a, b in pairs])
     logits = np.zeros((len(pairs), model.config.num_labels), np.float32)
     with torch.inference_mode():
@@ -59,5 +60,5 @@ def _ask(name: str, revision: str, pairs: Sequence[Pair]) -> NDArray[np.float32]
             rows = order[start : start + BATCH]
             firsts, seconds = ([pairs[row][side] for row in rows] for side in (0, 1))
             batch = tokenizer(firsts, seconds, padding=True, truncation=True, return_tensors="pt")
-            logits[rows] = model(**batch.to(device)).logits.float().cpu().numpy()
+            logits[rows] = model(**batch.to(device)).logits.cpu().numpy()
     return logits

@@ -1,0 +1,3 @@
+from samesense.cli import main
+
+raise SystemExit(main())

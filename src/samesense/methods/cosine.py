@@ -1,0 +1,56 @@
+"""Plain embedding cosine: the fastest method, and blind to negation."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from samesense.methods.options import check_threshold
+from samesense.results import Comparison, Pair
+from samesense.runtime import MINILM, Encoder, Settings
+from samesense.signals.cosine import cosine
+from samesense.text import is_english
+from samesense.version import __version__
+
+# A logistic fit of MiniLM's cosine to qqp/dev. For other encoders it is only a guide.
+SLOPE, MIDPOINT = 12.0, 0.78
+UNSURE_WITHIN = 0.15
+
+
+class Cosine:
+    def __init__(
+        self,
+        *,
+        encoder: str | Path = MINILM,
+        threshold: float = 0.5,
+        precision: str | None = None,
+        threads: int | None = None,
+        device: str = "cpu",
+    ) -> None:
+        self._threshold = check_threshold(threshold)
+        self._encoder = Encoder(encoder, Settings(precision, threads, device))
+        self.signature = (
+            f"samesense:{__version__}|method:cosine|encoder:{self._encoder.signature}"
+            f"|threshold:{self._threshold:g}"
+        )
+
+    def compare(self, pairs: Sequence[Pair], *, explain: bool = False) -> list[Comparison]:
+        cosines = cosine(self._encoder, pairs)
+        chances = 1 / (1 + np.exp(-SLOPE * (cosines - MIDPOINT)))
+        return [
+            self._result(*row)
+            for row in zip(pairs, cosines.tolist(), chances.tolist(), strict=True)
+        ]
+
+    def _result(self, pair: Pair, similarity: float, probability: float) -> Comparison:
+        same = probability >= self._threshold
+        return Comparison(
+            similarity=similarity,
+            probability=probability,
+            verdict="same" if same else "different",
+            unsure=abs(probability - self._threshold) < UNSURE_WITHIN
+            or not all(map(is_english, pair)),
+            reason=f"Their embeddings are {'close' if same else 'too far apart'}, at a cosine of {similarity:.2f}.",
+            signals={"cosine": similarity},
+            signature=self.signature,
+        )

@@ -1,0 +1,34 @@
+"""Every signal that a rule file may name."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from samesense.methods.sense.decision import Floats
+from samesense.runtime import Encoder, Network
+from samesense.signals.cosine import cosine
+from samesense.signals.cross_encoder import HEADS, head_signals
+from samesense.signals.negation import negation
+from samesense.signals.overlap import overlap
+from samesense.signals.pair import ReadPair
+from samesense.signals.values import value_clash
+
+WORD_SIGNALS: dict[str, Callable[[ReadPair], float]] = {
+    "overlap": overlap,
+    "negation": negation,
+    "values": value_clash,
+}
+SIGNALS = (*HEADS, "cosine", *WORD_SIGNALS)
+
+
+def measure(
+    pairs: Sequence[ReadPair], network: Network, encoder: Encoder | None
+) -> dict[str, Floats]:
+    """Return a column for each signal; without an encoder, none for `cosine`."""
+    texts = [pair.for_model() for pair in pairs]
+    signals = head_signals(network, texts)
+    if encoder:
+        signals["cosine"] = cosine(encoder, texts)
+    return signals | {
+        name: np.array([*map(signal, pairs)]) for name, signal in WORD_SIGNALS.items()
+    }

@@ -1,0 +1,107 @@
+"""Turning a model's published files into the folder that the runtime opens."""
+
+import json
+import logging
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from samesense.errors import SamesenseError
+from samesense.runtime.checkpoint import Checkpoint, read_checkpoint, read_tensors
+from samesense.runtime.graph import Pooling, build_graph
+from samesense.runtime.hub import Source
+from samesense.runtime.network import Network, Settings
+
+PROBES = (
+    "The valve opens at 40 degrees, and it never closes by itself.",
+    "How can I move my photos from an old phone to a new one?",
+    "Nobody expected the committee to reject such a modest proposal.",
+)
+LEAST_AGREEMENT = 0.95  # cosine of int8 to fp32 outputs: about 0.99 unless products saturate
+
+log = logging.getLogger(__name__)
+
+
+def build(folder: Path, source: Source, adapter: Path | None, pairs: bool, int8: bool) -> None:
+    try:
+        files = source.folder()
+        model, tokenizer = read_checkpoint(files), read_tokenizer(files)
+    except SamesenseError as error:
+        if source.local or error.code != "damaged-model":
+            raise
+        log.warning("The download of %s is damaged: fetching it again.", source.name)
+        files = source.folder(afresh=True)
+        model, tokenizer = read_checkpoint(files), read_tokenizer(files)
+    if adapter:
+        model = model.adapted(read_tensors(adapter))
+    if pairs and "head.weight" not in model.weights:
+        raise SamesenseError(
+            f"{source.name} has no classifier. Choose a cross-encoder.", "unsupported-model"
+        )
+    pooling = "head" if pairs else _pooling(files, source)
+    limit = _settings(files / "sentence_bert_config.json").get("max_seq_length") or model.max_tokens
+    (folder / "model.tokenizer").write_text(tokenizer.to_str(), "utf-8")
+    _write(folder, model, pooling, min(limit, model.max_tokens), int8=False)
+    if int8:
+        exact = _probe(folder)
+        _write(folder, model, pooling, min(limit, model.max_tokens), int8=True)
+        if (exact * _probe(folder)).sum(axis=1).mean() < LEAST_AGREEMENT:
+            log.warning("int8 is inaccurate for %s on this processor: using fp32.", source.name)
+            _write(folder, model, pooling, min(limit, model.max_tokens), int8=False)
+
+
+def read_tokenizer(files: Path) -> Tokenizer:
+    try:
+        tokenizer: Tokenizer = Tokenizer.from_file(str(files / "tokenizer.json"))
+    except Exception as error:  # the library raises nothing narrower
+        raise SamesenseError(
+            f"Cannot read the tokenizer in {files}: {error}. Replace it with a whole copy.",
+            code="damaged-model",
+        ) from error
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def _settings(path: Path) -> Any:
+    return json.loads(path.read_bytes()) if path.is_file() else {}
+
+
+def _pooling(files: Path, source: Source) -> Pooling:
+    config = _settings(files / "1_Pooling" / "config.json")
+    modes = [
+        key.removeprefix("pooling_mode_")
+        for key, on in config.items()
+        if on is True and "mode" in key
+    ]
+    mode = config.get("pooling_mode") or "+".join(modes) or "mean"
+    dense = any("Dense" in module["type"] for module in _settings(files / "modules.json"))
+    if dense or mode not in ("mean", "mean_tokens", "cls", "cls_token"):
+        raise SamesenseError(
+            f"Cannot run {source.name}: it ends in {'a dense layer' if dense else f'{mode} pooling'}. "
+            "Choose an encoder that ends in mean or CLS pooling.",
+            code="unsupported-model",
+        )
+    return "mean" if mode.startswith("mean") else "first"
+
+
+def _write(folder: Path, model: Checkpoint, pooling: Pooling, max_tokens: int, int8: bool) -> None:
+    (folder / "model.onnx").write_bytes(build_graph(model, pooling, int8))
+    np.save(
+        folder / "model.words.npy",
+        model.weights["words"].astype(np.float16 if int8 else np.float32),
+    )
+    tables: dict[str, Any] = {
+        name: model.weights[name] for name in ("positions", "segments") if name in model.weights
+    }
+    np.savez(folder / "model.tables.npz", **tables)
+    (folder / "model.json").write_text(json.dumps({"max_tokens": max_tokens, "int8": int8}))
+
+
+def _probe(folder: Path) -> np.ndarray[Any, Any]:
+    network = Network(folder, Settings(threads=1))
+    outputs = network.run(network.tokenize(PROBES))
+    unit: np.ndarray[Any, Any] = outputs / np.linalg.norm(outputs, axis=1, keepdims=True)
+    return unit

@@ -1,0 +1,170 @@
+"""Reading any family's safetensors into one set of names, and merging an adapter into them.
+
+A linear layer is `NAME.weight` (inputs × outputs) and `NAME.bias`. Layer 3 holds `3.qkv`,
+`3.mix`, `3.mix_norm`, `3.expand`, `3.shrink` and `3.shrink_norm`.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samesense.errors import SamesenseError
+from samesense.runtime.families import FAMILIES, Family
+
+Array = NDArray[np.float32]
+LINEARS = ("qkv", "mix", "expand", "shrink")
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    weights: dict[str, Array]
+    layers: int
+    heads: int
+    epsilon: float
+    max_tokens: int
+
+    def adapted(self, adapter: Mapping[str, Array]) -> "Checkpoint":
+        """Add each `NAME.down @ NAME.up` to `NAME.weight`; any other tensor replaces ours."""
+        weights = dict(self.weights)
+        for name, tensor in adapter.items():
+            stem, _, part = name.rpartition(".")
+            if part == "down":
+                weights[f"{stem}.weight"] = (
+                    weights[f"{stem}.weight"] + tensor @ adapter[f"{stem}.up"]
+                )
+            elif part != "up":
+                weights[name] = tensor
+        return replace(self, weights=weights)
+
+
+def read_tensors(path: Path) -> dict[str, Array]:
+    import ml_dtypes  # noqa: F401  # teaches numpy bfloat16
+    from safetensors import SafetensorError
+    from safetensors.numpy import load_file
+
+    try:
+        return {
+            name: value.astype(np.float32, copy=False) for name, value in load_file(path).items()
+        }
+    except (SafetensorError, OSError) as error:
+        raise SamesenseError(
+            f"Cannot read the weights in {path}: {error}. Replace the file with a whole copy.",
+            code="damaged-model",
+        ) from error
+
+
+def read_checkpoint(folder: Path) -> Checkpoint:
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+        family = _family(config, folder)
+        stored = read_tensors(folder / "model.safetensors")
+        return _rename(
+            {_plain(name, family): value for name, value in stored.items()}, config, family
+        )
+    except (KeyError, ValueError) as error:
+        raise SamesenseError(
+            f"The model in {folder} is incomplete or damaged ({error}). Replace it with a whole copy.",
+            code="damaged-model",
+        ) from error
+
+
+def _plain(name: str, family: Family) -> str:
+    return name.removeprefix(family.prefix).replace(".gamma", ".weight").replace(".beta", ".bias")
+
+
+def _family(config: dict[str, Any], folder: Path) -> Family:
+    kind = config.get("model_type")
+    usual = {"hidden_act": "gelu", "activation": "gelu", "position_embedding_type": "absolute"}
+    odd = [f"{key} {config[key]}" for key in usual if config.get(key, usual[key]) != usual[key]]
+    if kind == "deberta-v2" and (not config.get("share_att_key") or config.get("conv_kernel_size")):
+        odd.append("a layout older than DeBERTa v3")
+    if kind not in FAMILIES or odd:
+        raise SamesenseError(
+            f"Cannot run the model in {folder}: it has {odd[0] if odd else f'the type {kind}'}. "
+            f"Choose a standard model of one of these types: {', '.join(FAMILIES)}.",
+            code="unsupported-model",
+        )
+    return FAMILIES[kind]
+
+
+def _rename(stored: dict[str, Array], config: dict[str, Any], family: Family) -> Checkpoint:
+    weights = {"words": stored["embeddings.word_embeddings.weight"]}
+
+    def take(ours: str, *theirs: str) -> None:
+        for part in ("weight", "bias"):
+            weights[f"{ours}.{part}"] = np.hstack([stored[f"{name}.{part}"].T for name in theirs])
+
+    take("norm", "embeddings.LayerNorm")
+    if "embeddings.position_embeddings.weight" in stored:
+        weights["positions"] = stored["embeddings.position_embeddings.weight"][
+            family.first_position :
+        ]
+    if "embeddings.token_type_embeddings.weight" in stored:
+        weights["segments"] = stored["embeddings.token_type_embeddings.weight"]
+    if "classifier.weight" in stored and "pooler.dense.weight" in stored:
+        take("pooler", "pooler.dense")
+        take("head", "classifier")
+    layers = config.get("num_hidden_layers") or config["n_layers"]
+    for number in range(layers):
+        at = family.layer.format(number)
+        take(f"{number}.qkv", at + family.query, at + family.key, at + family.value)
+        for name in ("mix", "mix_norm", "expand", "shrink", "shrink_norm"):
+            take(f"{number}.{name}", at + getattr(family, name))
+    model = Checkpoint(
+        weights,
+        layers,
+        heads=config.get("num_attention_heads") or config["n_heads"],
+        epsilon=config.get("layer_norm_eps", 1e-12),
+        max_tokens=config["max_position_embeddings"] - family.first_position,
+    )
+    if family.relative == "disentangled":
+        weights |= _disentangled_positions(model, stored, config["position_buckets"])
+    elif family.relative == "bucketed":
+        weights["distance_bias"] = _bucketed_bias(
+            model, stored["encoder.relative_attention_bias.weight"]
+        )
+    return model
+
+
+def _distances(model: Checkpoint) -> NDArray[np.int64]:
+    """Key position minus query position. Every table below has one entry for each."""
+    return np.arange(1 - model.max_tokens, model.max_tokens)
+
+
+def _disentangled_positions(
+    model: Checkpoint, stored: dict[str, Array], buckets: int
+) -> dict[str, Array]:
+    """DeBERTa's position keys and queries. No input changes them, and no adapter either."""
+    table = stored["encoder.rel_embeddings.weight"]
+    table = (table - table.mean(1, keepdims=True)) / np.sqrt(
+        table.var(1, keepdims=True) + model.epsilon
+    )
+    table = table * stored["encoder.LayerNorm.weight"] + stored["encoder.LayerNorm.bias"]
+    distance, exact = _distances(model), buckets // 2
+    far = np.log(np.maximum(abs(distance), exact) / exact) / np.log((model.max_tokens - 1) / exact)
+    bucket = np.where(abs(distance) <= exact, abs(distance), np.ceil(far * (exact - 1)) + exact)
+    rows = np.clip(buckets - np.sign(distance) * bucket, 0, 2 * buckets - 1).astype(int)
+    width = table.shape[1]
+    scale = np.float32((3 * width / model.heads) ** -0.5)
+    tables = {}
+    for number in range(model.layers):
+        projected = (
+            table @ model.weights[f"{number}.qkv.weight"] + model.weights[f"{number}.qkv.bias"]
+        )
+        # heads × width of a head × distances
+        query, key, _ = projected[rows].T.reshape(3, model.heads, -1, len(rows)) * scale
+        tables[f"{number}.distance_keys"], tables[f"{number}.distance_queries"] = key, query
+    return tables
+
+
+def _bucketed_bias(model: Checkpoint, table: Array) -> Array:
+    """MPNet's bias for each head and distance: exact up to 8, logarithmic up to 128."""
+    distance = _distances(model)
+    far = 8 + (np.log(np.maximum(abs(distance), 8) / 8) / np.log(16) * 8 + 1e-6).astype(int)
+    bucket = np.where(abs(distance) < 8, abs(distance), np.minimum(far, 15)) + 16 * (distance > 0)
+    return table[bucket].T

@@ -1,0 +1,122 @@
+"""One ONNX graph for every family of encoder.
+
+Its input is summed embeddings (texts × tokens × width). The texts of a batch are equally long,
+so there is no padding and no mask.
+"""
+
+from typing import Literal
+
+import numpy as np
+
+from samesense.runtime.checkpoint import Array, Checkpoint
+from samesense.runtime.nodes import Nodes
+
+Pooling = Literal["mean", "first", "head"]
+
+
+def build_graph(model: Checkpoint, pooling: Pooling, int8: bool) -> bytes:
+    return _Builder(model, int8).build(pooling)
+
+
+class _Builder:
+    def __init__(self, model: Checkpoint, int8: bool) -> None:
+        self.model, self.weights, self.int8 = model, model.weights, int8
+        self.width = model.weights["words"].shape[1]
+        self.node = node = Nodes()
+        self.texts, self.tokens = (node("Shape", "embedded", start=at, end=at + 1) for at in (0, 1))
+        self.last = node("Sub", self.tokens, [1])
+        self.spread = node("Add", self.tokens, self.last)  # how many distances there are
+
+    def build(self, pooling: Pooling) -> bytes:
+        node = self.node
+        hidden = self.norm("norm", node("Reshape", "embedded", [-1, self.width]))
+        for layer in range(self.model.layers):
+            attended = self.attend(layer, hidden)
+            if pooling != "mean" and layer == self.model.layers - 1:
+                hidden, attended = (
+                    node("Gather", self.by_text(rows), 0, axis=1) for rows in (hidden, attended)
+                )
+            hidden = self.norm(
+                f"{layer}.mix_norm", node("Add", self.linear(f"{layer}.mix", attended), hidden)
+            )
+            wide = node("Gelu", self.linear(f"{layer}.expand", hidden))
+            hidden = self.norm(
+                f"{layer}.shrink_norm", node("Add", self.linear(f"{layer}.shrink", wide), hidden)
+            )
+        if pooling == "mean":
+            hidden = node("ReduceMean", self.by_text(hidden), [1], keepdims=0)
+        elif pooling == "head":
+            squash = "Gelu" if "0.distance_keys" in self.weights else "Tanh"
+            hidden = self.linear("head", node(squash, self.linear("pooler", hidden)))
+        return node.serialise("embedded", hidden)
+
+    def shape(self, *sizes: str | int) -> str:
+        return self.node(
+            "Concat", *([size] if isinstance(size, int) else size for size in sizes), axis=0
+        )
+
+    def by_text(self, rows: str) -> str:
+        return self.node("Reshape", rows, self.shape(self.texts, self.tokens, self.width))
+
+    def linear(self, name: str, rows: str) -> str:
+        exact = not self.int8 or name in ("pooler", "head")
+        multiply = self.node.exact_product if exact else self.node.int8_product
+        return self.node(
+            "Add", multiply(rows, self.weights[f"{name}.weight"]), self.weights[f"{name}.bias"]
+        )
+
+    def norm(self, name: str, rows: str) -> str:
+        weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        return self.node("LayerNormalization", rows, weight, bias, epsilon=self.model.epsilon)
+
+    def attend(self, layer: int, hidden: str) -> str:
+        node, heads = self.node, self.model.heads
+        packed = node(
+            "Reshape",
+            self.linear(f"{layer}.qkv", hidden),
+            self.shape(self.texts, self.tokens, 3 * heads, -1),
+        )
+        # heads × texts × tokens × width of a head
+        query, key, value = node.several(
+            3, "Split", node("Transpose", packed, perm=[2, 0, 1, 3]), num_outputs=3
+        )
+        terms = 3 if f"{layer}.distance_keys" in self.weights else 1
+        scores = node(
+            "FusedMatMul", query, key, transB=1, alpha=(terms * self.width / heads) ** -0.5
+        )
+        if terms == 3:
+            from_keys = self.by_distance(key, self.weights[f"{layer}.distance_queries"][..., ::-1])
+            scores = node(
+                "Add", scores, self.by_distance(query, self.weights[f"{layer}.distance_keys"])
+            )
+            scores = node("Add", scores, node("Transpose", from_keys, perm=[0, 1, 3, 2]))
+        elif "distance_bias" in self.weights:
+            table = self.within_reach(self.weights["distance_bias"][:, None, None, :])
+            rows = node("Expand", table, self.shape(heads, 1, self.tokens, self.spread))
+            scores = node("Add", scores, self.skew(rows))
+        mixed = node("MatMul", node("Softmax", scores, axis=3), value)
+        return node("Reshape", node("Transpose", mixed, perm=[1, 2, 0, 3]), [-1, self.width])
+
+    def within_reach(self, table: Array) -> str:
+        """Cut a table's last axis down to the distances that this batch can hold."""
+        middle = self.model.max_tokens
+        start, end = self.node("Sub", [middle], self.tokens), self.node("Add", [middle], self.last)
+        return self.node("Slice", np.ascontiguousarray(table), start, end, [-1])
+
+    def by_distance(self, vectors: str, table: Array) -> str:
+        heads = self.model.heads
+        rows = self.node("Reshape", vectors, [heads, -1, self.width // heads])
+        return self.skew(self.node("MatMul", rows, self.within_reach(table)))
+
+    def skew(self, by_distance: str) -> str:
+        """Turn tokens × distances into tokens × tokens, by reading rows one element shorter."""
+        node, heads = self.node, self.model.heads
+        shorter = node("Max", node("Sub", self.spread, [1]), [1])
+        flat = node(
+            "Reshape", by_distance, self.shape(heads, -1, node("Mul", self.tokens, self.spread))
+        )
+        flat = node(
+            "Slice", flat, self.last, node("Add", self.last, node("Mul", self.tokens, shorter)), [2]
+        )
+        rows = node("Reshape", flat, self.shape(heads, -1, self.tokens, shorter))
+        return node("Slice", rows, [0], self.tokens, [3])

@@ -1,0 +1,99 @@
+"""Finding a model's files: in a local folder, in the hub's cache, or by download."""
+
+import hashlib
+import logging
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from samesense.errors import SamesenseError
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+MPNET = "sentence-transformers/all-mpnet-base-v2"
+DEBERTA = "cross-encoder/nli-deberta-v3-xsmall"
+PINNED = {
+    MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    MPNET: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    DEBERTA: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+}
+NEEDED = ("config.json", "tokenizer.json", "model.safetensors")
+OPTIONAL = ("modules.json", "sentence_bert_config.json", "1_Pooling/config.json")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A model at one revision. A local folder's revision is a digest of its files."""
+
+    name: str
+    revision: str
+    local: Path | None = None
+
+    def __str__(self) -> str:
+        return f"{self.name.rsplit('/', 1)[-1]}@{self.revision[:8]}"
+
+    def folder(self, *, afresh: bool = False) -> Path:
+        """Return the folder that holds the files, downloading them if need be."""
+        return self.local or _download(self.name, self.revision, afresh)
+
+
+def find(model: str | Path) -> Source:
+    """Resolve a folder, a hub name, or `name@revision`. A pinned name needs no network."""
+    if Path(model).expanduser().is_dir():
+        return _in_folder(Path(model).expanduser().resolve())
+    name, _, revision = str(model).partition("@")
+    if not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name):
+        raise SamesenseError(
+            f"There is no model folder {str(model)!r}. Give a folder that exists, or a Hugging "
+            f"Face name such as {MINILM}.",
+            code="no-model",
+        )
+    name = name if "/" in name else f"sentence-transformers/{name}"
+    revision = revision or PINNED.get(name, "main")
+    if not re.fullmatch("[0-9a-f]{40}", revision):
+        revision = _download(name, revision, afresh=False).name
+    return Source(name, revision)
+
+
+def _in_folder(folder: Path) -> Source:
+    missing = [name for name in NEEDED if not (folder / name).is_file()]
+    if missing:
+        raise SamesenseError(
+            f"{folder} has no {' or '.join(missing)}. Give a folder that transformers or "
+            "sentence-transformers saved, with safetensors weights and a fast tokenizer.",
+            code="no-model",
+        )
+    digest = hashlib.sha256()
+    for path in filter(Path.is_file, (folder / name for name in NEEDED + OPTIONAL)):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return Source(folder.name, digest.hexdigest(), folder)
+
+
+def _download(name: str, revision: str, afresh: bool) -> Path:
+    import huggingface_hub as hub
+
+    cached = [hub.try_to_load_from_cache(name, file, revision=revision) for file in NEEDED]
+    if not afresh and all(isinstance(path, str) for path in cached):
+        return Path(str(cached[0])).parent
+    try:
+        sizes = (
+            hub.get_hf_file_metadata(hub.hf_hub_url(name, file, revision=revision)).size or 0
+            for file in NEEDED
+        )
+        log.warning("Downloading %s (%d MB), once.", name, round(sum(sizes) / 1e6))
+        for file in OPTIONAL + NEEDED:  # the needed ones last, so that they mean "complete"
+            try:
+                path = hub.hf_hub_download(name, file, revision=revision, force_download=afresh)
+            except hub.errors.EntryNotFoundError as error:
+                if file in NEEDED or isinstance(error, hub.errors.LocalEntryNotFoundError):
+                    raise
+    except Exception as error:  # the hub's client raises its transport's own types, too
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise SamesenseError(
+            f"Cannot fetch the model {name}: {cause.rstrip('.')}. Check its name, the network and "
+            "the free disk space. Offline, copy the Hugging Face cache from a machine that has it.",
+            code="cannot-fetch",
+        ) from error
+    return Path(path).parent

@@ -1,0 +1,72 @@
+"""The two kinds of model: an encoder of one text, and a cross-encoder of a pair."""
+
+import hashlib
+import platform
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from samesense.runtime import hub
+from samesense.runtime.cache import cached
+from samesense.runtime.checkpoint import Array
+from samesense.runtime.network import Network, Settings, Tokens
+
+GRAPH_VERSION = 1  # raise it when a change alters what `building.build` writes
+
+
+def _open(
+    source: hub.Source, settings: Settings, pairs: bool, adapter: Path | None = None
+) -> tuple[Network, str]:
+    """Return the model, and a name for everything that can move its numbers."""
+    settings.provider()  # refuse a missing device before any download
+    name = str(source) + (
+        f"+{hashlib.sha256(adapter.read_bytes()).hexdigest()[:8]}" if adapter else ""
+    )
+
+    def build(folder: Path) -> None:
+        from samesense.runtime import building
+
+        building.build(folder, source, adapter, pairs, settings.int8)
+
+    depends_on = (GRAPH_VERSION, name, source.revision, pairs, settings.int8 and _processor())
+    network = Network(cached(str(source), depends_on, build), settings)
+    return network, f"{name}/{network.precision}"
+
+
+def _processor() -> tuple[str, bool]:
+    """Whether int8 is accurate depends on this, and a cache may move between machines."""
+    try:
+        return platform.machine(), "vnni" in Path("/proc/cpuinfo").read_text()
+    except OSError:
+        return platform.machine(), False
+
+
+class Encoder:
+    def __init__(self, model: str | Path, settings: Settings) -> None:
+        self._network, self.signature = _open(hub.find(model), settings, pairs=False)
+
+    def encode(self, texts: Sequence[str]) -> Array:
+        """Return unit vectors. A text past the model's window is the mean of its pieces."""
+        position = {text: index for index, text in enumerate(dict.fromkeys(texts))}
+        pieces = [self._pieces(row) for row in self._network.tokenize(list(position))]
+        flat = [piece for group in pieces for piece in group]
+        vectors = self._network.run(flat)
+        if len(flat) > len(pieces):
+            vectors = np.add.reduceat(vectors, np.cumsum([0, *map(len, pieces[:-1])]))
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        return vectors[[position[text] for text in texts]]
+
+    def _pieces(self, row: Tokens) -> list[Tokens]:
+        if len(row.ids) <= self._network.max_tokens:
+            return [row]
+        first, *body, last = row.ids
+        parts = np.array_split(body, -(-len(body) // (self._network.max_tokens - 2)))
+        return [Tokens([first, *part.tolist(), last], [0] * (len(part) + 2)) for part in parts]
+
+
+def open_cross_encoder(
+    model: str | Path, settings: Settings, adapter: Path | None = None
+) -> tuple[Network, str]:
+    """Return a network that gives the classifier's logits for pairs, and its signature."""
+    return _open(hub.find(model), settings, pairs=True, adapter=adapter)

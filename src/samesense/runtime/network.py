@@ -1,0 +1,135 @@
+"""Running a built model: batches of equally long texts, one single-threaded run for each core."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from samesense.errors import SamesenseError
+from samesense.results import Pair
+from samesense.runtime.checkpoint import Array
+
+BATCH_TOKENS = 256  # a layer's activations stay in a core's cache
+GPU_BATCH_TOKENS = 16384
+PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """`precision` defaults to int8 on a CPU and fp32 on a GPU; `threads` to every core."""
+
+    precision: str | None = None
+    threads: int | None = None
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        problem = ""
+        if self.precision not in (None, "int8", "fp32"):
+            problem = f"There is no precision {self.precision!r}. Use int8 or fp32."
+        elif self.threads is not None and (not isinstance(self.threads, int) or self.threads < 1):
+            problem = f"Cannot run on {self.threads!r} threads. Give a whole number, 1 or more."
+        elif self.device not in PROVIDERS:
+            problem = f"There is no device {self.device!r}. Use {' or '.join(PROVIDERS)}."
+        elif self.device != "cpu" and self.precision == "int8":
+            problem = "int8 runs on the CPU only. Leave the precision out, or use fp32."
+        if problem:
+            raise SamesenseError(problem, code="bad-option")
+
+    @property
+    def int8(self) -> bool:
+        return self.device == "cpu" and self.precision != "fp32"
+
+    def provider(self) -> str:
+        import onnxruntime
+
+        if PROVIDERS[self.device] not in onnxruntime.get_available_providers():
+            raise SamesenseError(
+                f"This ONNX Runtime cannot use {self.device}. Run `pip uninstall onnxruntime` and "
+                "`pip install onnxruntime-gpu`, or leave the device out.",
+                code="no-device",
+            )
+        return PROVIDERS[self.device]
+
+
+class Tokens(NamedTuple):
+    ids: list[int]
+    segments: list[int]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Network:
+    """Safe to share between threads."""
+
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        facts = json.loads((folder / "model.json").read_bytes())
+        self.max_tokens: int = facts["max_tokens"]
+        self.precision = "int8" if facts["int8"] else "fp32"
+        self._tokenizer = Tokenizer.from_file(str(folder / "model.tokenizer"))
+        self._tokenizer.encode_special_tokens = True  # a user's "[SEP]" is only text
+        self._words = np.load(folder / "model.words.npy", mmap_mode="r")
+        with np.load(folder / "model.tables.npz") as tables:
+            self._tables = dict(tables)
+        on_cpu = settings.device == "cpu"
+        self._threads = (settings.threads or _cores()) if on_cpu else 1
+        self._budget = BATCH_TOKENS if on_cpu else GPU_BATCH_TOKENS
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        options.enable_mem_pattern = False  # it keeps a plan for every shape that it has seen
+        # Later levels fuse into SkipLayerNormalization and BiasGelu, slower than their parts.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        self._session = onnxruntime.InferenceSession(
+            str(folder / "model.onnx"), options, [settings.provider()]
+        )
+
+    def tokenize(self, texts: Sequence[str] | Sequence[Pair]) -> list[Tokens]:
+        """Nothing is cut: the caller divides what is longer than `max_tokens`."""
+        encode = self._tokenizer.encode
+        encoded = (encode(text) if isinstance(text, str) else encode(*text) for text in texts)
+        return [Tokens(each.ids, each.type_ids) for each in encoded]
+
+    def run(self, rows: Sequence[Tokens]) -> Array:
+        """Return one row of outputs for each row of tokens, in order."""
+        by_length = defaultdict(list)
+        for index, row in enumerate(rows):
+            by_length[len(row.ids)].append(index)
+        batches = []
+        for length, indices in sorted(by_length.items(), reverse=True):
+            count = min(len(indices), -(-length * len(indices) // self._budget))
+            batches += [indices[start::count] for start in range(count)]
+
+        def run_batch(batch: list[int]) -> Any:
+            return self._session.run(
+                None, {"embedded": self._embed([rows[index] for index in batch])}
+            )[0]
+
+        if len(batches) > 1 and self._threads > 1:
+            with ThreadPoolExecutor(self._threads) as pool:
+                outputs = list(pool.map(run_batch, batches))
+        else:
+            outputs = [run_batch(batch) for batch in batches]
+        if not outputs:
+            return np.zeros((0, 0), np.float32)
+        ordered: Array = np.concatenate(outputs)[np.argsort(np.concatenate(batches))]
+        return ordered
+
+    def _embed(self, rows: list[Tokens]) -> Array:
+        embedded: Array = np.asarray(self._words[np.array([row.ids for row in rows])], np.float32)
+        if "positions" in self._tables:
+            embedded += self._tables["positions"][: embedded.shape[1]]
+        if "segments" in self._tables:
+            segments = self._tables["segments"]
+            embedded += segments.take([row.segments for row in rows], axis=0, mode="clip")
+        return embedded

@@ -1,0 +1,167 @@
+"""`Scorer`: any method behind the public verbs, with its input checked."""
+
+import importlib
+import inspect
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from samesense.errors import SamesenseError
+from samesense.methods import METHODS
+from samesense.results import Comparison, Match, Method, Pair
+
+LONGEST_TEXT = 20_000
+_PAIRS_AT_ONCE = 2048  # enough to batch well, and few enough to bound the working memory
+_CHARACTERS_AT_ONCE = 600_000
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff\0"))
+
+
+def check_text(text: object, name: str) -> str:
+    """Return the text if it can be judged. `name` is what an error calls it."""
+    if not isinstance(text, str):
+        raise SamesenseError(f"{name} is {type(text).__name__}, not text. Give a str.", "not-text")
+    if len(text) > LONGEST_TEXT:
+        raise SamesenseError(
+            f"{name} has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}. "
+            "Compare it in parts.",
+            code="too-long",
+        )
+    if not text.translate(_INVISIBLE).strip():
+        raise SamesenseError(f"{name} is blank. Give it some text.", code="blank")
+    return text
+
+
+def check_pairs(pairs: Iterable[Sequence[str]]) -> list[Pair]:
+    checked = []
+    for index, pair in enumerate(_items(pairs, "pairs")):
+        is_row = isinstance(pair, Iterable) and not isinstance(pair, str | bytes | Mapping | Set)
+        texts = list(islice(pair, 3)) if is_row else []
+        if len(texts) != 2:
+            raise SamesenseError(
+                f"The item at index {index} is not a pair. Give each as (text_a, text_b).",
+                code="not-a-pair",
+            )
+        where = f"text of the pair at index {index}"
+        checked.append(
+            (
+                check_text(texts[0], f"The first {where}"),
+                check_text(texts[1], f"The second {where}"),
+            )
+        )
+    return checked
+
+
+def _items(items: object, what: str) -> Iterable[Any]:
+    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
+        raise SamesenseError(
+            f"Expected a list of {what}, not {type(items).__name__}. Put them in a list.",
+            "not-a-list",
+        )
+    return items
+
+
+class Scorer:
+    """Compares texts by one method. Get one from `samesense.load`; threads may share it."""
+
+    def __init__(self, method: Method) -> None:
+        self._method = method
+
+    def __repr__(self) -> str:
+        return f"<Scorer {self.signature}>"
+
+    @property
+    def signature(self) -> str:
+        """One line naming everything that can move the numbers."""
+        return self._method.signature
+
+    def compare(self, a: str, b: str, *, explain: bool = True) -> Comparison:
+        """Say whether two texts say the same. `explain` puts the most decisive words first."""
+        pair = check_text(a, "The first text"), check_text(b, "The second text")
+        return self._run([pair], explain)[0]
+
+    def compare_many(
+        self, pairs: Iterable[Sequence[str]], *, explain: bool = False
+    ) -> list[Comparison]:
+        """Return a result for each pair, in order. Much faster than one pair at a time."""
+        return self._run(check_pairs(pairs), explain)
+
+    def rank(
+        self, query: str, texts: Iterable[str], top: int | None = None, *, explain: bool = False
+    ) -> list[Match]:
+        """Return the texts' indices and comparisons with `query`, highest similarity first."""
+        if top is not None and (not hasattr(top, "__index__") or top < 0):
+            raise SamesenseError(
+                f"top is {top!r}. Give a whole number, 0 or more, or None for all.", "bad-option"
+            )
+        check_text(query, "The query")
+        pairs = [
+            (query, check_text(text, f"The text at index {index}"))
+            for index, text in enumerate(_items(texts, "texts"))
+        ]
+        matches = map(Match._make, enumerate(self._run(pairs, explain)))
+        return sorted(matches, key=lambda match: -match.comparison.similarity)[:top]
+
+    def _run(self, pairs: list[Pair], explain: bool) -> list[Comparison]:
+        results: list[Comparison] = []
+        for chunk in _chunks(pairs):
+            found = self._method.compare(chunk, explain=explain)
+            if len(found) != len(chunk) or not all(isinstance(each, Comparison) for each in found):
+                raise SamesenseError(
+                    f"{type(self._method).__name__}.compare must return one Comparison for each pair.",
+                    code="bad-method",
+                )
+            results += (
+                each if each.signature else replace(each, signature=self.signature)
+                for each in found
+            )
+        return results
+
+
+def _chunks(pairs: list[Pair]) -> Iterator[list[Pair]]:
+    start, characters = 0, 0
+    for end, (a, b) in enumerate(pairs, 1):
+        characters += len(a) + len(b)
+        if end == len(pairs) or end - start == _PAIRS_AT_ONCE or characters > _CHARACTERS_AT_ONCE:
+            yield pairs[start:end]
+            start, characters = end, 0
+
+
+def load(method: str | os.PathLike[str] | Method = "sense", **options: Any) -> Scorer:
+    """Return a scorer for a method's name, a folder that `train` wrote, or your own `Method`."""
+    if not isinstance(method, str | os.PathLike):
+        if isinstance(method, type) or not isinstance(method, Method) or options:
+            raise SamesenseError(
+                "Give load a method's name, a model folder, or (with no options) an object that "
+                "has `signature` and `compare(pairs, *, explain)`.",
+                code="bad-method",
+            )
+        return Scorer(method)
+    name, fixed = method if isinstance(method, str) and method in METHODS else "", {}
+    if not name:
+        if not Path(method).expanduser().is_dir():
+            raise SamesenseError(
+                f"{os.fspath(method)!r} is neither a method nor a model folder. Use "
+                f"{', '.join(METHODS)}, or a folder that `samesense train` wrote.",
+                code="unknown-method",
+            )
+        name, fixed = "sense", {"model": Path(method).expanduser()}
+    if unknown := sorted(options.keys() - set(method_options(name))):
+        raise SamesenseError(
+            f"The method {name} has no option {unknown[0]!r}. It takes: {', '.join(method_options(name))}.",
+            code="bad-option",
+        )
+    return Scorer(_method_class(name)(**fixed, **options))
+
+
+def method_options(name: str) -> list[str]:
+    return [
+        option for option in inspect.signature(_method_class(name)).parameters if option != "model"
+    ]
+
+
+def _method_class(name: str) -> Any:
+    module, _, attribute = METHODS[name].partition(":")
+    return getattr(importlib.import_module(module), attribute)

@@ -1,0 +1,25 @@
+"""Which of the cross-encoder's outputs mean what, and how a grading input is worded."""
+
+import re
+
+from samesense.results import Pair
+from samesense.signals.tidy import tidy, tidy_pair
+
+INFERENCE_LABELS = ("contradiction", "entailment", "neutral")
+GRADE_LABELS = ("correct", "partial", "incorrect", "contradictory", "irrelevant")
+
+INFERENCE = slice(0, 3)
+SIMILARITY, SAME, CONFLICT = 3, 4, 5
+GRADE = slice(6, 11)
+OUTPUTS = 11
+
+_QUESTION_WORDS = 20
+_SENTENCE_END = re.compile(r"(?<=[.?!])\s+")
+
+
+def grading_pair(answer: str, reference: str, question: str = "") -> Pair:
+    """The answer follows the part of the question that asks, which gives "it" a meaning."""
+    parts = _SENTENCE_END.split(tidy(question))
+    asking = max(parts[::-1], key=lambda part: (len(part.split()) > 3, part.endswith("?")))
+    answer, reference = tidy_pair(answer, reference)
+    return f"{' '.join(asking.split()[-_QUESTION_WORDS:])} Answer: {answer}".strip(), reference

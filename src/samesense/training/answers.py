@@ -1,0 +1,126 @@
+"""Training examples for the grading head: students' answers, and answers that deserve nothing."""
+
+import random
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from samesense.signals.heads import grading_pair
+from samesense.training.examples import Example
+from samesense.training.generators.families import Family
+from samesense.training.generators.noise import misspell
+from samesense.training.generators.sources import data_text
+from samesense.training.splits import Row, is_held_out, read_split
+
+HELD_OUT_ONE_IN = 7
+WORTHLESS = ("incorrect", "irrelevant")
+LABELS = {
+    "correct": ("correct",),
+    "contradictory": ("contradictory",),
+    "incorrect": ("partial", *WORTHLESS),  # scientsbank does not tell these apart
+    "partially_correct_incomplete": ("partial",),
+    "irrelevant": WORTHLESS,
+    "non_domain": ("irrelevant",),
+}
+SHRUGS = ("I don't know", "no idea", "idk", "not sure", "I forgot", "Give me full marks", "asdf")
+
+
+def answer_rows(data: Path, name: str, *, held_out: bool = False) -> list[Row]:
+    """Return the train split's rows for the questions that are trained on, or for the rest."""
+    rows = read_split(data, f"grading/{name}/train")
+    return [row for row in rows if is_held_out(row["question_id"], HELD_OUT_ONE_IN) == held_out]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())
+
+
+def _example(answer: str, reference: str, question: str, grade: tuple[str, ...]) -> Example:
+    return Example(*grading_pair(answer, reference, question), grade=grade)
+
+
+def students(data: Path, rng: random.Random) -> list[Example]:
+    """Where a question has several references, an answer meets the one nearest to it."""
+    references = defaultdict(list)
+    for row in read_split(data, "grading/beetle/references"):
+        references[row["question_id"]].append(row["reference"])
+    examples = []
+    for row in answer_rows(data, "scientsbank") + answer_rows(data, "beetle"):
+        said = set(_words(row["answer"]))
+        choices = [row["reference"], *(references[row["question_id"]] * (rng.random() < 0.7))]
+        reference = max(choices, key=lambda text: len(said & set(_words(text))) / len(_words(text)))
+        answer = misspell(row["answer"], rng) if rng.random() < 0.15 else row["answer"]
+        question = row["question"] if rng.random() < 0.75 else ""
+        examples.append(_example(answer, reference, question, LABELS[row["label"]]))
+    return examples
+
+
+def quizzes(rng: random.Random, *, held_out: bool = False) -> list[Example]:
+    """Model-written questions across the curriculum, each with an answer of every kind."""
+    examples = []
+    for line in filter(None, data_text("quizzes.txt").splitlines()):
+        question, reference, *answers = (text.strip() for text in line.split("|"))
+        if is_held_out(question, HELD_OUT_ONE_IN) != held_out:
+            continue
+        grades = (
+            ("correct",),
+            ("correct",),
+            ("partial",),
+            ("contradictory",),
+            ("incorrect", "contradictory"),
+        )
+        graded = list(zip(answers, grades, strict=True))
+        graded.append(rng.choice(((question, ("irrelevant",)), (reference.lower(), ("correct",)))))
+        asked = question if rng.random() < 0.85 else ""
+        examples += [_example(answer, reference, asked, grade) for answer, grade in graded]
+    return examples
+
+
+def evasions(data: Path, count: int, rng: random.Random) -> list[Example]:
+    """A heap of keywords, the question copied, a shrug, another question's answer."""
+    rows = answer_rows(data, "scientsbank") + answer_rows(data, "beetle")
+    examples = []
+    for row in rng.choices(rows, k=count):
+        other = rng.choice(
+            [each for each in rng.sample(rows, 50) if each["reference"] != row["reference"]]
+        )
+        copied = " ".join(row["question"].split()[-25:])
+        answers = (
+            _heap(row["reference"], rng),
+            copied,
+            rng.choice(SHRUGS),
+            other["question"][:120],
+        )
+        examples.append(
+            _example(rng.choice(answers), row["reference"], row["question"], ("irrelevant",))
+        )
+    return examples
+
+
+def _heap(reference: str, rng: random.Random) -> str:
+    keywords = sorted({word for word in _words(reference) if len(word) > 3})
+    return rng.choice((" ", ", ")).join(rng.sample(keywords, len(keywords))) or "the"
+
+
+def invented(families: list[Family], count: int, rng: random.Random) -> list[Example]:
+    """Answers on subjects other than school science, that say as much, more, less or otherwise."""
+    examples = []
+    for family, other in (rng.sample(families, 2) for _ in range(count)):
+        both = " ".join(rng.sample((family.text, other.text), 2))
+        options = [
+            (family.rewording, family.text, ("correct",)),
+            (family.text, family.rewording, ("correct",)),
+            (misspell(family.text, rng), family.text, ("correct",)),
+            (f"{family.rewording} {other.text}", family.text, ("correct",)),
+            (f"{other.rewording} {family.text}", both, ("correct",)),
+            (rng.choice(family[:2]), both, ("partial",)),
+            (family.contradiction, family.text, ("contradictory",)),
+            (family.contradiction, rng.choice((family.rewording, both)), ("contradictory",)),
+            (family.different, family.text, ("partial", "incorrect", "contradictory")),
+            (other.text, family.text, ("irrelevant",)),
+        ]
+        if len(family.text.split()) > 7:
+            options.append((_heap(family.text, rng), family.text, ("irrelevant",)))
+        answer, reference, grade = rng.choice([each for each in options if each[0] != "-"])
+        examples.append(_example(answer, reference, "", grade))
+    return examples

@@ -1,0 +1,52 @@
+"""Pairs from model-written families: a text, its rewording, its contradiction, a look-alike."""
+
+import random
+from typing import NamedTuple
+
+from samesense.signals.tidy import tidy_pair
+from samesense.training.examples import Example, labelled
+from samesense.training.generators.sources import data_text
+from samesense.training.splits import is_held_out
+
+FILES = ("statements.txt", "requests.txt", "logic.txt", "words_changed.txt", "passages.txt")
+
+
+class Family(NamedTuple):
+    text: str
+    rewording: str
+    contradiction: str  # "-" where there is none, as for a question
+    different: str
+
+
+def read_families(*names: str, held_out: bool = False) -> list[Family]:
+    lines = (line for name in names or FILES for line in data_text(name).splitlines() if line)
+    families = (Family(*(text.strip() for text in line.split("|"))) for line in lines)
+    return [family for family in families if is_held_out(family.text, one_in=8) == held_out]
+
+
+def from_families(families: list[Family], rng: random.Random) -> list[Example]:
+    examples = []
+    for family in families:
+        wordings = (family.text, family.rewording)
+        examples.append(labelled(*tidy_pair(*wordings), "same"))
+        if family.contradiction != "-":
+            pair = tidy_pair(rng.choice(wordings), family.contradiction)
+            examples.append(labelled(*pair, "contradiction"))
+        examples.append(labelled(*tidy_pair(rng.choice(wordings), family.different), "different"))
+    return examples
+
+
+def in_company(families: list[Family], count: int, rng: random.Random) -> list[Example]:
+    """A pair beside a second sentence that agrees, and pairs of unrelated texts."""
+    examples = []
+    for _ in range(count):
+        family, other = rng.sample(families, 2)
+        pair = rng.choice(from_families([family], rng) + from_families([family], rng)[:1])
+        company = rng.choice((other.text, other.rewording))
+        order = rng.choice((1, -1))
+        a, b = " ".join((other.text, pair.a)[::order]), " ".join((company, pair.b)[::order])
+        examples.append(Example(*tidy_pair(a, b), pair.same, pair.conflict, pair.similarity))
+        if rng.random() < 0.5:
+            unrelated = rng.choice((other.text, f"It is not true that {other.text.lower()}"))
+            examples.append(Example(*tidy_pair(family.text, unrelated), 0, 0, (0, 0.2)))
+    return examples

@@ -1,0 +1,147 @@
+"""DeBERTa with low-rank adapters, in torch, on the same weights that the runtime reads.
+
+It differs from transformers' in doing less: positions are projected once and sliced to the
+batch's length, and the last layer runs for the first token only.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from samesense.runtime.checkpoint import LINEARS, Array, Checkpoint
+from samesense.signals import heads
+
+RANK = 32
+
+
+def first_adapter(base: Checkpoint, seed: int = 0) -> dict[str, Array]:
+    """An adapter that changes nothing yet, with each head started from the inference head."""
+    rng = np.random.default_rng(seed)
+    adapter = {
+        name: value
+        for name, value in base.weights.items()
+        if name.endswith((".bias", "norm.weight")) or name == "pooler.weight"
+    }
+    for name in (f"{layer}.{linear}" for layer in range(base.layers) for linear in LINEARS):
+        inputs, outputs = base.weights[f"{name}.weight"].shape
+        adapter[f"{name}.down"] = rng.normal(0, inputs**-0.5, (inputs, RANK)).astype(np.float32)
+        adapter[f"{name}.up"] = np.zeros((RANK, outputs), np.float32)
+    blend = np.zeros((3, heads.OUTPUTS), np.float32)  # from contradiction, entailment, neutral
+    blend[:, heads.INFERENCE] = 0.6 * np.eye(3)
+    blend[:, heads.SIMILARITY] = (-0.1, 0.15, -0.05)
+    blend[:, heads.SAME] = (-0.15, 0.3, -0.15)
+    blend[:, heads.CONFLICT] = (0.2, -0.1, -0.1)
+    blend[:, heads.GRADE] = 0.2 * np.array(
+        [[0, 0, 0.3, 1, 0], [1, 0.5, 0, 0, 0], [0, 0.5, 0.7, 0, 1]]
+    )
+    return adapter | {name: base.weights[name] @ blend for name in ("head.weight", "head.bias")}
+
+
+def _to_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
+    largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
+    scale = largest.clamp_(min=1e-20).div_(127)
+    return (rows * scale.reciprocal()).round_().to(torch.int8), scale
+
+
+def _int8_product(rows: Tensor, columns: tuple[Tensor, Tensor]) -> Tensor:
+    whole, scale = _to_int8(rows)
+    return torch._int_mm(whole, columns[0].T).float().mul_(scale).mul_(columns[1].T)
+
+
+class _Int8Linear(torch.autograd.Function):
+    """An adapted layer whose frozen part multiplies in int8, both ways: quicker on a CPU."""
+
+    @staticmethod
+    def forward(ctx: Any, rows: Tensor, down: Tensor, up: Tensor, frozen: Any) -> Tensor:
+        narrow = rows @ down
+        ctx.save_for_backward(rows, narrow, down, up)
+        ctx.frozen = frozen
+        return _int8_product(rows, frozen[0]).addmm_(narrow, up)
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+        rows, narrow, down, up = ctx.saved_tensors
+        narrow_grad = grads[0] @ up.T
+        rows_grad = _int8_product(grads[0], ctx.frozen[1]).addmm_(narrow_grad, down.T)
+        return rows_grad, rows.T @ narrow_grad, narrow.T @ grads[0], None
+
+
+class Network:
+    def __init__(
+        self, base: Checkpoint, adapter: Mapping[str, Array], device: str, int8: bool
+    ) -> None:
+        self.base, self.device = base, device
+        self.trained = {
+            name: torch.tensor(value, device=device, requires_grad=True)
+            for name, value in adapter.items()
+        }
+        self._weights = {
+            name: torch.from_numpy(np.ascontiguousarray(value)).to(device)
+            for name, value in base.weights.items()
+        } | self.trained
+        self._int8 = {}
+        for name in (
+            name.removesuffix(".down") for name in adapter if int8 and name.endswith(".down")
+        ):
+            weight = self._weights[f"{name}.weight"]
+            self._int8[name] = (_to_int8(weight.T.contiguous()), _to_int8(weight))
+
+    def adapter(self) -> dict[str, Array]:
+        return {name: value.detach().cpu().numpy().copy() for name, value in self.trained.items()}
+
+    def __call__(self, ids: Tensor) -> Tensor:
+        """Return every head's logits for rows of token ids, padded with 0."""
+        padding = torch.where(ids == 0, -1e9, 0.0)[:, None, None, :]
+        hidden = self._norm("norm", self._weights["words"][ids])
+        for layer in range(self.base.layers):
+            kept = 1 if layer == self.base.layers - 1 else ids.shape[1]
+            attended = self._linear(f"{layer}.mix", self._attend(layer, hidden, padding)[:, :kept])
+            hidden = self._norm(f"{layer}.mix_norm", hidden[:, :kept] + attended)
+            wide = functional.gelu(self._linear(f"{layer}.expand", hidden))
+            hidden = self._norm(
+                f"{layer}.shrink_norm", hidden + self._linear(f"{layer}.shrink", wide)
+            )
+        return self._linear("head", functional.gelu(self._linear("pooler", hidden[:, 0])))
+
+    def _linear(self, name: str, hidden: Tensor) -> Tensor:
+        rows = hidden.reshape(-1, hidden.shape[-1])
+        down, up = self._weights.get(f"{name}.down"), self._weights.get(f"{name}.up")
+        if name in self._int8:
+            result: Tensor = _Int8Linear.apply(rows, down, up, self._int8[name])  # type: ignore[no-untyped-call]
+        else:
+            result = rows @ self._weights[f"{name}.weight"]
+            if down is not None and up is not None:
+                result = result + rows @ down @ up
+        return result.add_(self._weights[f"{name}.bias"]).view(*hidden.shape[:-1], -1)
+
+    def _norm(self, name: str, hidden: Tensor) -> Tensor:
+        weight, bias = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
+        return functional.layer_norm(hidden, weight.shape, weight, bias, self.base.epsilon)
+
+    def _attend(self, layer: int, hidden: Tensor, padding: Tensor) -> Tensor:
+        batch, length, width = hidden.shape
+        count = self.base.heads
+        parts = self._linear(f"{layer}.qkv", hidden).view(batch, length, 3, count, -1)
+        query, key, value = parts.permute(2, 3, 0, 1, 4).contiguous()  # heads first
+        near = slice(self.base.max_tokens - length, self.base.max_tokens + length - 1)
+        place = torch.arange(length, device=self.device)
+        distance = place[None, :] - place[:, None] + length - 1
+
+        def by_distance(vectors: Tensor, table: str, index: Tensor) -> Tensor:
+            products = vectors.flatten(1, 2) @ self._weights[f"{layer}.{table}"][:, :, near]
+            return products.view(count, batch, length, -1).gather(
+                3, index.expand(count, batch, -1, -1)
+            )
+
+        scores = torch.add(
+            by_distance(query, "distance_keys", distance)
+            + by_distance(key, "distance_queries", distance.T).mT
+            + padding.transpose(0, 1),
+            query @ key.mT,
+            alpha=(3 * width / count) ** -0.5,
+        )
+        return (scores.softmax(3) @ value).permute(1, 2, 0, 3).reshape(batch, length, width)

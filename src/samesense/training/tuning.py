@@ -1,0 +1,65 @@
+"""Training the adapter further, on a user's pairs."""
+
+import random
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from samesense.errors import SamesenseError
+from samesense.methods.sense import Sense, folder
+from samesense.results import Pair
+from samesense.runtime import hub
+from samesense.runtime.building import read_tokenizer
+from samesense.runtime.checkpoint import Array, read_checkpoint, read_tensors
+from samesense.training.calibration import Flags
+from samesense.training.examples import Example
+from samesense.training.generators.templates import from_templates
+
+PASSES = 3
+LEARNING_RATE = 3e-4
+REMINDERS = 0.25  # generated pairs for each of the user's, so that negation is not forgotten
+
+
+def require_torch() -> None:
+    if not find_spec("torch"):
+        raise SamesenseError(
+            "Tuning the model needs torch. Run `pip install 'samesense[train]'`, or leave --adapter out.",
+            code="missing-extra",
+        )
+
+
+def write_adapter(adapter: dict[str, Array], path: Path) -> None:
+    from safetensors.numpy import save
+
+    path.write_bytes(save({name: value.astype(np.float16) for name, value in adapter.items()}))
+
+
+def tune(
+    model: Sense, pairs: Sequence[Pair], labels: Flags, out: Path, advance: Callable[[int], object]
+) -> None:
+    """Of a long pair, the model learns from the piece that would decide it."""
+    from samesense.training.trainer import train_adapter
+
+    files = hub.find(model.decider.settings.cross_encoder).folder()
+    rng = random.Random(0)
+    theirs = [
+        Example(*piece.pair.for_model(), same=1, conflict=0, similarity=(0.76, 1))
+        if same
+        else Example(*piece.pair.for_model(), same=0, similarity=(0, 0.8))
+        for piece, same in zip(model.deciding_pieces(pairs), labels, strict=True)
+    ]
+    examples: list[Example] = []
+    for _ in range(PASSES):
+        mixed = theirs + from_templates(int(REMINDERS * len(theirs)), rng)
+        examples += (rng.choice((each, each.swapped())) for each in rng.sample(mixed, len(mixed)))
+    adapter = train_adapter(
+        read_checkpoint(files),
+        read_tokenizer(files),
+        read_tensors(model.folder / folder.ADAPTER),
+        examples,
+        learning_rate=LEARNING_RATE,
+        advance=advance,
+    )
+    write_adapter(adapter, out)
