@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from samesense.errors import SamesenseError
+from samesense.grading.key import Key
+from samesense.grading.result import Grade
 from samesense.results import Comparison, Evidence, FiredRule, Match, Method
 from samesense.scorer import Scorer, check_pairs, load
 from samesense.version import __version__
@@ -19,6 +21,8 @@ __all__ = [
     "Comparison",
     "Evidence",
     "FiredRule",
+    "Grade",
+    "Key",
     "Match",
     "Method",
     "SamesenseError",
@@ -27,6 +31,7 @@ __all__ = [
     "compare",
     "compare_many",
     "evaluate",
+    "grade",
     "load",
     "rank",
     "train",
@@ -46,6 +51,10 @@ class _DefaultMethod:
             return self._scorer
 
     @property
+    def loaded_method(self) -> Method:
+        return self._loaded()._method
+
+    @property
     def signature(self) -> str:
         return self._loaded().signature
 
@@ -59,6 +68,7 @@ _default = Scorer(_DefaultMethod())
 compare = _default.compare
 compare_many = _default.compare_many
 rank = _default.rank
+grade = _default.grade
 
 
 def evaluate(

@@ -7,11 +7,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from samesense.errors import SamesenseError
+from samesense.grading.key import Key
+from samesense.grading.result import Grade
 from samesense.methods import METHODS
 from samesense.results import Comparison, Match, Method, Pair
+
+if TYPE_CHECKING:
+    from samesense.grading.marker import Marker
 
 LONGEST_TEXT = 20_000
 _PAIRS_AT_ONCE = 2048  # enough to batch well, and few enough to bound the working memory
@@ -103,6 +108,37 @@ class Scorer:
         ]
         matches = map(Match._make, enumerate(self._run(pairs, explain)))
         return sorted(matches, key=lambda match: -match.comparison.similarity)[:top]
+
+    def grade(
+        self,
+        answers: Iterable[str | None],
+        reference: str | Sequence[str] | Key,
+        question: str | None = None,
+        points: float = 1,
+        *,
+        step: float | None = None,
+    ) -> list[Grade]:
+        """Suggest a mark for each answer to one question, rounded to `step` if there is one.
+
+        `reference` is a full answer, several, or a `Key`, whose own question and points come first.
+        """
+        key = reference if isinstance(reference, Key) else Key(reference)
+        key = replace(
+            key,
+            question=key.question or question,
+            points=points if key.points is None else key.points,
+        )
+        texts = ["" if answer is None else answer for answer in _items(answers, "answers")]
+        for index, text in enumerate(texts):
+            if not isinstance(text, str):
+                check_text(text, f"The answer at index {index}")
+        return self.marker().grade(texts, key, step=step)
+
+    def marker(self) -> "Marker":
+        """Return what `grade` uses, which also groups answers and learns from a teacher's marks."""
+        from samesense.grading.marker import Marker
+
+        return Marker(getattr(self._method, "loaded_method", self._method))
 
     def _run(self, pairs: list[Pair], explain: bool) -> list[Comparison]:
         results: list[Comparison] = []

@@ -1,0 +1,1 @@
+"""Marking short answers, with any method. Importing this package loads nothing heavy."""
