@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
+from math import exp, lgamma, log
 
 import numpy as np
 
@@ -38,8 +39,6 @@ def bootstrap(measure: Measure, count: int, seed: int) -> dict[str, tuple[float,
 
 def mcnemar(first: Evaluation, second: Evaluation) -> McNemar:
     """Run the exact two-sided test on the verdicts of two scorers for the same labelled pairs."""
-    from scipy.special import bdtr
-
     if not (
         first.kind == second.kind == "labels" and np.array_equal(first.expected, second.expected)
     ):
@@ -53,8 +52,12 @@ def mcnemar(first: Evaluation, second: Evaluation) -> McNemar:
     )
     only_first = int((first_right & ~second_right).sum())
     only_second = int((second_right & ~first_right).sum())
-    tail = bdtr(min(only_first, only_second), only_first + only_second, 0.5)
-    return McNemar(only_first, only_second, min(1.0, 2 * float(tail)))
+    total = only_first + only_second
+    tail = sum(
+        exp(lgamma(total + 1) - lgamma(heads + 1) - lgamma(total - heads + 1) - total * log(2))
+        for heads in range(min(only_first, only_second) + 1)
+    )
+    return McNemar(only_first, only_second, min(1.0, 2 * tail))
 
 
 def mcnemar_tests(results: Mapping[str, Evaluation]) -> dict[tuple[str, str], McNemar]:

@@ -9,22 +9,18 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from samesense.errors import SamesenseError
-from samesense.runtime.checkpoint import Checkpoint, read_checkpoint, read_tensors
-from samesense.runtime.graph import Pooling, build_graph
+from samesense.runtime.checkpoint import Array, Checkpoint, read_checkpoint, read_tensors
+from samesense.runtime.graph import Pooling, build_graph, build_probe
 from samesense.runtime.hub import Source
-from samesense.runtime.network import Network, Settings
+from samesense.runtime.int8 import Int8
+from samesense.runtime.network import Network, Settings, Weights
 
-PROBES = (
-    "The valve opens at 40 degrees, and it never closes by itself.",
-    "How can I move my photos from an old phone to a new one?",
-    "Nobody expected the committee to reject such a modest proposal.",
-)
-LEAST_AGREEMENT = 0.95  # cosine of int8 to fp32 outputs: about 0.99 unless products saturate
+LEAST_AGREEMENT = 0.97  # mean cosine of int8 to fp32 outputs, which is usually above 0.99
 
 log = logging.getLogger(__name__)
 
 
-def build(folder: Path, source: Source, adapter: Path | None, pairs: bool, int8: bool) -> None:
+def build(folder: Path, source: Source, adapter: Path | None, pairs: bool, weights: Weights) -> None:
     try:
         files = source.folder()
         model, tokenizer = read_checkpoint(files), read_tokenizer(files)
@@ -42,14 +38,18 @@ def build(folder: Path, source: Source, adapter: Path | None, pairs: bool, int8:
         )
     pooling = "head" if pairs else _pooling(files, source)
     limit = _settings(files / "sentence_bert_config.json").get("max_seq_length") or model.max_tokens
+    limit = min(limit, model.max_tokens)
     (folder / "model.tokenizer").write_text(tokenizer.to_str(), "utf-8")
-    _write(folder, model, pooling, min(limit, model.max_tokens), int8=False)
-    if int8:
-        exact = _probe(folder)
-        _write(folder, model, pooling, min(limit, model.max_tokens), int8=True)
-        if (exact * _probe(folder)).sum(axis=1).mean() < LEAST_AGREEMENT:
-            log.warning("int8 is inaccurate for %s on this processor: using fp32.", source.name)
-            _write(folder, model, pooling, min(limit, model.max_tokens), int8=False)
+    if weights != "fp32":
+        graph, layers = build_probe(model, pooling)
+        _write(folder, model, graph, limit, int8=True)
+        exact, *normed = _probe(folder, pairs)
+        ranges = {name: abs(rows).max(axis=0) for name, rows in zip(layers, normed, strict=True)}
+        (folder / "model.onnx").write_bytes(build_graph(model, pooling, Int8(ranges, weights == "uint8")))
+        if _agreement(exact, _probe(folder, pairs)[0]) >= LEAST_AGREEMENT:
+            return
+        log.warning("int8 is inaccurate for %s on this processor: using fp32.", source.name)
+    _write(folder, model, build_graph(model, pooling, None), limit, int8=False)
 
 
 def read_tokenizer(files: Path) -> Tokenizer:
@@ -87,8 +87,8 @@ def _pooling(files: Path, source: Source) -> Pooling:
     return "mean" if mode.startswith("mean") else "first"
 
 
-def _write(folder: Path, model: Checkpoint, pooling: Pooling, max_tokens: int, int8: bool) -> None:
-    (folder / "model.onnx").write_bytes(build_graph(model, pooling, int8))
+def _write(folder: Path, model: Checkpoint, graph: bytes, max_tokens: int, int8: bool) -> None:
+    (folder / "model.onnx").write_bytes(graph)
     np.save(
         folder / "model.words.npy",
         model.weights["words"].astype(np.float16 if int8 else np.float32),
@@ -100,8 +100,15 @@ def _write(folder: Path, model: Checkpoint, pooling: Pooling, max_tokens: int, i
     (folder / "model.json").write_text(json.dumps({"max_tokens": max_tokens, "int8": int8}))
 
 
-def _probe(folder: Path) -> np.ndarray[Any, Any]:
+def _probe(folder: Path, pairs: bool) -> list[Array]:
+    """Return each of the graph's outputs, for texts of many sorts."""
     network = Network(folder, Settings(threads=1))
-    outputs = network.run(network.tokenize(PROBES))
-    unit: np.ndarray[Any, Any] = outputs / np.linalg.norm(outputs, axis=1, keepdims=True)
-    return unit
+    texts = (Path(__file__).parent / "probes.txt").read_text("utf-8").splitlines()
+    rows = network.tokenize(list(zip(texts[::2], texts[1::2], strict=True)) if pairs else texts)
+    outputs = (network.outputs([row]) for row in rows if len(row.ids) <= network.max_tokens)
+    return [np.concatenate(parts) for parts in zip(*outputs, strict=True)]
+
+
+def _agreement(exact: Array, rounded: Array) -> float:
+    lengths = np.linalg.norm(exact, axis=1) * np.linalg.norm(rounded, axis=1)
+    return float(((exact * rounded).sum(axis=1) / lengths).mean())

@@ -9,17 +9,27 @@ from typing import Literal
 import numpy as np
 
 from samesense.runtime.checkpoint import Array, Checkpoint
+from samesense.runtime.int8 import Int8
 from samesense.runtime.nodes import Nodes
 
 Pooling = Literal["mean", "first", "head"]
 
 
-def build_graph(model: Checkpoint, pooling: Pooling, int8: bool) -> bytes:
-    return _Builder(model, int8).build(pooling)
+def build_graph(model: Checkpoint, pooling: Pooling, int8: Int8 | None) -> bytes:
+    builder = _Builder(model, int8)
+    return builder.node.serialise("embedded", [builder.build(pooling)])
+
+
+def build_probe(model: Checkpoint, pooling: Pooling) -> tuple[bytes, list[str]]:
+    """Return an fp32 graph that also outputs the normed rows that the named layers read."""
+    builder = _Builder(model, None)
+    outputs = [builder.build(pooling), *builder.normed.values()]
+    return builder.node.serialise("embedded", outputs), list(builder.normed)
 
 
 class _Builder:
-    def __init__(self, model: Checkpoint, int8: bool) -> None:
+    def __init__(self, model: Checkpoint, int8: Int8 | None) -> None:
+        self.normed: dict[str, str] = {}
         self.model, self.weights, self.int8 = model, model.weights, int8
         self.width = model.weights["words"].shape[1]
         self.node = node = Nodes()
@@ -27,7 +37,7 @@ class _Builder:
         self.last = node("Sub", self.tokens, [1])
         self.spread = node("Add", self.tokens, self.last)  # how many distances there are
 
-    def build(self, pooling: Pooling) -> bytes:
+    def build(self, pooling: Pooling) -> str:
         node = self.node
         hidden = self.norm("norm", node("Reshape", "embedded", [-1, self.width]))
         for layer in range(self.model.layers):
@@ -48,7 +58,7 @@ class _Builder:
         elif pooling == "head":
             squash = "Gelu" if "0.distance_keys" in self.weights else "Tanh"
             hidden = self.linear("head", node(squash, self.linear("pooler", hidden)))
-        return node.serialise("embedded", hidden)
+        return hidden
 
     def shape(self, *sizes: str | int) -> str:
         return self.node(
@@ -59,11 +69,12 @@ class _Builder:
         return self.node("Reshape", rows, self.shape(self.texts, self.tokens, self.width))
 
     def linear(self, name: str, rows: str) -> str:
-        exact = not self.int8 or name in ("pooler", "head")
-        multiply = self.node.exact_product if exact else self.node.int8_product
-        return self.node(
-            "Add", multiply(rows, self.weights[f"{name}.weight"]), self.weights[f"{name}.bias"]
-        )
+        weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
+        if name.endswith((".qkv", ".expand")):
+            self.normed[name] = rows
+        if self.int8 and name not in ("pooler", "head"):
+            return self.int8.linear(self.node, name, rows, weight, bias)
+        return self.node("Add", self.node("MatMul", rows, weight), bias)
 
     def norm(self, name: str, rows: str) -> str:
         weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
@@ -91,22 +102,22 @@ class _Builder:
             )
             scores = node("Add", scores, node("Transpose", from_keys, perm=[0, 1, 3, 2]))
         elif "distance_bias" in self.weights:
-            table = self.within_reach(self.weights["distance_bias"][:, None, None, :])
+            table = node("Unsqueeze", self.within_reach(self.weights["distance_bias"]), [1, 2])
             rows = node("Expand", table, self.shape(heads, 1, self.tokens, self.spread))
             scores = node("Add", scores, self.skew(rows))
         mixed = node("MatMul", node("Softmax", scores, axis=3), value)
         return node("Reshape", node("Transpose", mixed, perm=[1, 2, 0, 3]), [-1, self.width])
 
     def within_reach(self, table: Array) -> str:
-        """Cut a table's last axis down to the distances that this batch can hold."""
+        """Cut a table's second axis down to the distances that this batch can hold."""
         middle = self.model.max_tokens
         start, end = self.node("Sub", [middle], self.tokens), self.node("Add", [middle], self.last)
-        return self.node("Slice", np.ascontiguousarray(table), start, end, [-1])
+        return self.node("Slice", np.ascontiguousarray(table), start, end, [1])
 
     def by_distance(self, vectors: str, table: Array) -> str:
         heads = self.model.heads
         rows = self.node("Reshape", vectors, [heads, -1, self.width // heads])
-        return self.skew(self.node("MatMul", rows, self.within_reach(table)))
+        return self.skew(self.node("FusedMatMul", rows, self.within_reach(table.mT), transB=1))
 
     def skew(self, by_distance: str) -> str:
         """Turn tokens × distances into tokens × tokens, by reading rows one element shorter."""

@@ -1,7 +1,6 @@
 """The two kinds of model: an encoder of one text, and a cross-encoder of a pair."""
 
 import hashlib
-import platform
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from samesense.runtime.cache import cached
 from samesense.runtime.checkpoint import Array
 from samesense.runtime.network import Network, Settings, Tokens
 
-GRAPH_VERSION = 1  # raise it when a change alters what `building.build` writes
+GRAPH_VERSION = 2  # raise it when a change alters what `building.build` writes
 
 
 def _open(
@@ -27,19 +26,11 @@ def _open(
     def build(folder: Path) -> None:
         from samesense.runtime import building
 
-        building.build(folder, source, adapter, pairs, settings.int8)
+        building.build(folder, source, adapter, pairs, settings.weights())
 
-    depends_on = (GRAPH_VERSION, name, source.revision, pairs, settings.int8 and _processor())
+    depends_on = (GRAPH_VERSION, name, source.revision, pairs, settings.weights())
     network = Network(cached(str(source), depends_on, build), settings)
     return network, f"{name}/{network.precision}"
-
-
-def _processor() -> tuple[str, bool]:
-    """Whether int8 is accurate depends on this, and a cache may move between machines."""
-    try:
-        return platform.machine(), "vnni" in Path("/proc/cpuinfo").read_text()
-    except OSError:
-        return platform.machine(), False
 
 
 class Encoder:

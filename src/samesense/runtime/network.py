@@ -2,18 +2,21 @@
 
 import json
 import os
+import platform
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from samesense.errors import SamesenseError
 from samesense.results import Pair
 from samesense.runtime.checkpoint import Array
+
+Weights = Literal["fp32", "int8", "uint8"]
 
 BATCH_TOKENS = 256  # a layer's activations stay in a core's cache
 GPU_BATCH_TOKENS = 16384
@@ -41,9 +44,13 @@ class Settings:
         if problem:
             raise SamesenseError(problem, code="bad-option")
 
-    @property
-    def int8(self) -> bool:
-        return self.device == "cpu" and self.precision != "fp32"
+    def weights(self) -> Weights:
+        if self.device != "cpu" or self.precision == "fp32":
+            return "fp32"
+        if platform.machine().lower() not in ("x86_64", "amd64"):
+            return "int8"
+        facts = Path("/proc/cpuinfo")
+        return "int8" if facts.is_file() and "vnni" in facts.read_text() else "uint8"
 
     def provider(self) -> str:
         import onnxruntime
@@ -83,6 +90,7 @@ class Network:
             self._tables = dict(tables)
         on_cpu = settings.device == "cpu"
         self._threads = (settings.threads or _cores()) if on_cpu else 1
+        self._every_core = settings.threads is None  # the tokenizer takes all or one
         self._budget = BATCH_TOKENS if on_cpu else GPU_BATCH_TOKENS
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -96,8 +104,11 @@ class Network:
 
     def tokenize(self, texts: Sequence[str] | Sequence[Pair]) -> list[Tokens]:
         """Nothing is cut: the caller divides what is longer than `max_tokens`."""
-        encode = self._tokenizer.encode
-        encoded = (encode(text) if isinstance(text, str) else encode(*text) for text in texts)
+        if self._every_core and len(texts) > 64:
+            encoded = self._tokenizer.encode_batch_fast(list(texts))
+        else:
+            encode = self._tokenizer.encode
+            encoded = [encode(text) if isinstance(text, str) else encode(*text) for text in texts]
         return [Tokens(each.ids, each.type_ids) for each in encoded]
 
     def run(self, rows: Sequence[Tokens]) -> Array:
@@ -110,10 +121,8 @@ class Network:
             count = min(len(indices), -(-length * len(indices) // self._budget))
             batches += [indices[start::count] for start in range(count)]
 
-        def run_batch(batch: list[int]) -> Any:
-            return self._session.run(
-                None, {"embedded": self._embed([rows[index] for index in batch])}
-            )[0]
+        def run_batch(batch: list[int]) -> Array:
+            return self.outputs([rows[index] for index in batch])[0]
 
         if len(batches) > 1 and self._threads > 1:
             with ThreadPoolExecutor(self._threads) as pool:
@@ -125,11 +134,12 @@ class Network:
         ordered: Array = np.concatenate(outputs)[np.argsort(np.concatenate(batches))]
         return ordered
 
-    def _embed(self, rows: list[Tokens]) -> Array:
+    def outputs(self, rows: list[Tokens]) -> list[Array]:
+        """Run one batch of equally long rows."""
         embedded: Array = np.asarray(self._words[np.array([row.ids for row in rows])], np.float32)
         if "positions" in self._tables:
             embedded += self._tables["positions"][: embedded.shape[1]]
         if "segments" in self._tables:
             segments = self._tables["segments"]
             embedded += segments.take([row.segments for row in rows], axis=0, mode="clip")
-        return embedded
+        return list(self._session.run(None, {"embedded": embedded}))

@@ -1,14 +1,11 @@
-"""A thin way to write ONNX nodes, and the linear layer in both precisions."""
+"""A thin way to write ONNX nodes."""
 
 import numpy as np
 import onnx
 from numpy.typing import ArrayLike
 from onnx import helper, numpy_helper
 
-from samesense.runtime.checkpoint import Array
-
 _MICROSOFT = {"MatMulIntegerToFloat", "Gelu", "FusedMatMul"}
-_ZERO = 128  # activations are unsigned, which is the form that VNNI multiplies
 
 
 class Nodes:
@@ -37,23 +34,7 @@ class Nodes:
         self._constants.append(numpy_helper.from_array(np.asarray(value), name))
         return name
 
-    def exact_product(self, rows: str, weight: Array) -> str:
-        return self("MatMul", rows, weight)
-
-    def int8_product(self, rows: str, weight: Array) -> str:
-        """Each row has a scale of its own, so no text's result depends on its batch mates."""
-        column_scale = np.maximum(abs(weight).max(axis=0), 1e-12) / 127
-        whole = np.rint(weight / column_scale).astype(np.int8)
-        largest = self("ReduceMax", self("Abs", rows), [1], keepdims=0)
-        scale = self("Add", self("Mul", largest, np.float32(1 / 127)), np.float32(1e-20))
-        zeros = self("Expand", np.uint8(_ZERO), self("Shape", scale))
-        quantised = self("QuantizeLinear", rows, scale, zeros, axis=0)
-        product = self(
-            "MatMulIntegerToFloat", quantised, whole, np.float32(1), column_scale, np.uint8(_ZERO)
-        )
-        return self("Mul", product, self("Unsqueeze", scale, [1]))
-
-    def serialise(self, source: str, result: str) -> bytes:
+    def serialise(self, source: str, results: list[str]) -> bytes:
         graph = helper.make_graph(
             self._nodes,
             "encoder",
@@ -62,7 +43,7 @@ class Nodes:
                     source, onnx.TensorProto.FLOAT, ["texts", "tokens", None]
                 )
             ],
-            [helper.make_tensor_value_info(result, onnx.TensorProto.FLOAT, None)],
+            [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in results],
             self._constants,
         )
         opsets = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]

@@ -5,6 +5,7 @@ from collections import Counter
 from samesense.signals.pair import ReadPair
 from samesense.text import Reading
 
+_IRREGULAR = {"can't": "can", "cannot": "can", "won't": "will", "shan't": "shall"}
 _DO_SUPPORT = {"do", "does", "did"}  # "not" brings these along
 
 
@@ -16,8 +17,10 @@ def overlap(pair: ReadPair) -> float:
 
 def _words(reading: Reading) -> Counter[str]:
     cues = {cue.start for cue in reading.negations if not cue.affix}
-    return Counter(
-        token.norm
-        for token in reading.tokens
-        if token.norm[:1].isalnum() and token.start not in cues and token.norm not in _DO_SUPPORT
-    )
+    words = (_verb_in(token.norm) if token.start in cues else token.norm for token in reading.tokens)
+    return Counter(word for word in words if word[:1].isalnum() and word not in _DO_SUPPORT)
+
+
+def _verb_in(cue: str) -> str:
+    """Return "is" for "isn't", and nothing for a cue that holds no verb."""
+    return _IRREGULAR.get(cue) or (cue.removesuffix("n't") if cue.endswith("n't") else "")

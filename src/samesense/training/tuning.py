@@ -33,7 +33,8 @@ def require_torch() -> None:
 def write_adapter(adapter: dict[str, Array], path: Path) -> None:
     from safetensors.numpy import save
 
-    path.write_bytes(save({name: value.astype(np.float16) for name, value in adapter.items()}))
+    # safetensors writes an array's memory as it lies, so a transposed one must be reordered.
+    path.write_bytes(save({name: value.astype(np.float16, "C") for name, value in adapter.items()}))
 
 
 def tune(

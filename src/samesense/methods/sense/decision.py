@@ -28,7 +28,7 @@ class Decision(NamedTuple):
     odds: float  # log-odds of the rules' score, before calibration
     probability: float
     verdict: Verdict
-    leaning: Verdict  # the verdict of the rules alone, whatever the calibration and threshold
+    leaning: Verdict  # the verdict at a threshold of 0.5, so that no threshold moves `similarity`
     borderline: bool
     strengths: Floats
 
@@ -64,7 +64,7 @@ class Decider:
                 "contradiction" if contradiction[at] > different[at] else "different"
             )
             verdict = "same" if probability >= settings.threshold else otherwise
-            leaning = "same" if odds[at] >= 0 else otherwise
+            leaning = "same" if probability >= 0.5 else otherwise
             decisions.append(
                 Decision(
                     float(odds[at]), probability, verdict, leaning, bool(near[at]), strengths[at]

@@ -20,6 +20,7 @@ class ModelSettings:
     intercept: float
     threshold: float
     unsure_within: float  # of the threshold, in log-odds
+    cosine_share: float  # of `similarity`; the rest is the cross-encoder's closeness
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, "method": "sense", **asdict(self)}, indent=2) + "\n"

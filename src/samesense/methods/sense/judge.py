@@ -28,7 +28,7 @@ class Judgement:
 @dataclass(frozen=True)
 class Judge:
     network: Network
-    encoder: Encoder | None
+    encoder: Encoder
     decider: Decider
 
     def judge(self, pairs: Sequence[Pair]) -> list[Judgement]:

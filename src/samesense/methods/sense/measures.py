@@ -22,13 +22,11 @@ SIGNALS = (*HEADS, "cosine", *WORD_SIGNALS)
 
 
 def measure(
-    pairs: Sequence[ReadPair], network: Network, encoder: Encoder | None
+    pairs: Sequence[ReadPair], network: Network, encoder: Encoder
 ) -> dict[str, Floats]:
-    """Return a column for each signal; without an encoder, none for `cosine`."""
+    """Return a column for each signal."""
     texts = [pair.for_model() for pair in pairs]
-    signals = head_signals(network, texts)
-    if encoder:
-        signals["cosine"] = cosine(encoder, texts)
+    signals = head_signals(network, texts) | {"cosine": cosine(encoder, texts)}
     return signals | {
         name: np.array([*map(signal, pairs)]) for name, signal in WORD_SIGNALS.items()
     }

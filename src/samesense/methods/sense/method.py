@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from samesense.fuzzy import load_rules
 from samesense.methods.options import check_threshold
 from samesense.methods.sense import folder, scale
@@ -99,8 +97,20 @@ class Sense:
             self._judge.judge([pair for case in cases for pair in case.piece_texts()])
         )
         return [
-            _weigh(case, [(piece, next(judgements)) for piece in case.pieces]) for case in cases
+            self._weigh(case, [(piece, next(judgements)) for piece in case.pieces]) for case in cases
         ]
+
+    def _weigh(self, case: _Case, judged: list[tuple[Piece, Judgement]]) -> _Finding:
+        share = self.decider.settings.cosine_share
+        lengths = [a[1] - a[0] + b[1] - b[0] for (a, b), _ in judged]
+        closeness = sum(
+            length * ((1 - share) * each.signals["closeness"] + share * each.signals["cosine"])
+            for length, (_, each) in zip(lengths, judged, strict=True)
+        ) / sum(lengths)
+        gravest = "contradiction" if closeness > MOSTLY_SHARED else "different"
+        if len(judged) > 1:
+            judged.sort(key=lambda each: (each[1].decision.verdict != gravest, each[1].standing))
+        return _Finding(case, closeness, judged)
 
     def _comparison(self, finding: _Finding, edits: list[Edit]) -> Comparison:
         case, (piece, judgement) = finding.case, finding.judged[0]
@@ -128,18 +138,6 @@ class Sense:
             rules=self.decider.rules.trace(decision.strengths),
             signature=self.signature,
         )
-
-
-def _weigh(case: _Case, judged: list[tuple[Piece, Judgement]]) -> _Finding:
-    if len(judged) == 1:
-        return _Finding(case, judged[0][1].signals["closeness"], judged)
-    lengths = [a[1] - a[0] + b[1] - b[0] for (a, b), _ in judged]
-    closeness = float(
-        np.average([each.signals["closeness"] for _, each in judged], weights=lengths)
-    )
-    gravest = "contradiction" if closeness > MOSTLY_SHARED else "different"
-    judged.sort(key=lambda each: (each[1].decision.verdict != gravest, each[1].standing))
-    return _Finding(case, closeness, judged)
 
 
 def _in_callers_terms(edit: Edit, piece: Piece, swapped: bool) -> Edit:

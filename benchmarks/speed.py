@@ -1,0 +1,177 @@
+"""Speed and memory beside the peers, in one run. Run it on a machine that is doing nothing else."""
+
+import argparse
+import csv
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from peers import MINILM, ROBERTA
+
+import samesense
+from samesense.training.splits import read_split
+
+ROUNDS = 3
+FIRST_PAIR = ("The theory is applicable here.", "The theory is not applicable here.")
+
+
+def fresh_pairs(data):
+    """Questions and sentences, three to one, with no text twice."""
+    questions, sentences = read_split(data, "pairs/qqp/train"), read_split(data, "pairs/stsb/train")
+    rows = questions[: 3 * len(sentences)] + sentences
+    seen, pairs = set(), []
+    for at in np.random.default_rng(0).permutation(len(rows)):
+        pair = rows[at]["text_a"], rows[at]["text_b"]
+        if len(set(pair) - seen) == 2:
+            seen.update(pair)
+            pairs.append(pair)
+    return pairs
+
+
+def race(runners, pairs, size):
+    """Take turns on the same pairs, new ones each round. Print median rates; the first is ours."""
+    rates = {name: [] for name in runners}
+    for run in runners.values():
+        run(pairs[-32:])
+    for start in range(0, ROUNDS * size, size):
+        for name, run in runners.items():
+            began = time.perf_counter()
+            run(pairs[start : start + size])
+            rates[name].append(size / (time.perf_counter() - began))
+    ours = statistics.median(next(iter(rates.values())))
+    for name, found in rates.items():
+        rate = statistics.median(found)
+        print(f"  {name}: {rate:.0f} pairs/s ({min(found):.0f} to {max(found):.0f}); ours is {ours / rate:.1f}×", flush=True)
+
+
+def cosine_of(encode):
+    def run(pairs):
+        vectors = encode([text for pair in pairs for text in pair])
+        return (vectors[::2] * vectors[1::2]).sum(axis=1)
+
+    return run
+
+
+def ready_made_onnx():
+    """The hub's own ONNX file, driven as sentence-transformers would: sorted batches of 32."""
+    import onnxruntime
+    from huggingface_hub import hf_hub_download
+    from transformers import AutoTokenizer
+
+    session = onnxruntime.InferenceSession(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
+    tokenizer = AutoTokenizer.from_pretrained(MINILM)
+
+    def encode(texts):
+        order, vectors = np.argsort([len(text) for text in texts]), np.zeros((len(texts), 384))
+        for start in range(0, len(texts), 32):
+            rows = order[start : start + 32]
+            batch = dict(tokenizer([texts[at] for at in rows], padding=True, return_tensors="np"))
+            vectors[rows] = (session.run(None, batch)[0] * batch["attention_mask"][..., None]).sum(1)
+        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+    return encode
+
+
+def cosine(pairs):
+    from sentence_transformers import SentenceTransformer
+
+    runners = {
+        "samesense cosine": samesense.load("cosine").compare_many,
+        "sentence-transformers": cosine_of(SentenceTransformer(MINILM).encode),
+        "the hub's ONNX file": cosine_of(ready_made_onnx()),
+    }
+    race(runners, pairs, 1500)
+    half = cosine_of(SentenceTransformer(MINILM, model_kwargs={"dtype": "bfloat16"}).encode)
+    race({"samesense cosine": runners["samesense cosine"], "sentence-transformers in bf16": half}, pairs, 400)
+
+
+def sense(pairs):
+    from sentence_transformers import CrossEncoder
+
+    race({"samesense": samesense.load().compare_many, ROBERTA: CrossEncoder(ROBERTA).predict}, pairs, 512)
+
+
+def profile(pairs):
+    """Where `sense` spends its time."""
+    from samesense.methods.sense import Sense
+    from samesense.signals.pair import read_pair
+
+    model, pairs = Sense(), pairs[:1024]
+    texts = [read_pair(*pair).for_model() for pair in pairs]
+    steps = {
+        "everything": lambda: model.compare(pairs),
+        "cross-encoder": lambda: model.network.run(model.network.tokenize(texts)),
+        "encoder": lambda: model.encoder.encode([text for pair in texts for text in pair]),
+        "100 pairs one at a time, explained": lambda: [model.compare([pair], explain=True) for pair in pairs[:100]],
+        "100 pairs one at a time": lambda: [model.compare([pair]) for pair in pairs[:100]],
+    }
+    for name, step in steps.items():
+        began = time.perf_counter()
+        step()
+        print(f"  {name}: {time.perf_counter() - began:.2f} s")
+
+
+def run_process(*arguments):
+    """Return a new Python process's seconds and peak megabytes."""
+    # A forked child inherits its parent's peak, so it reports its own, from /proc.
+    report = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read()))\n"
+    began = time.perf_counter()
+    output = subprocess.run(
+        [sys.executable, "-c", report + arguments[0], *arguments[1:]],
+        check=True,
+        capture_output=True,
+        text=True,
+        env=os.environ | {"HF_HUB_OFFLINE": "1"},
+    ).stdout
+    return time.perf_counter() - began, int(output.split("VmHWM:")[1].split()[0]) / 1024
+
+
+def cold(pairs):
+    programs = {
+        "samesense": f"import samesense; samesense.compare(*{FIRST_PAIR})",
+        "samesense cosine": f"import samesense; samesense.load('cosine').compare(*{FIRST_PAIR})",
+        "sentence-transformers": f"import sentence_transformers as st; st.SentenceTransformer('{MINILM}').encode({list(FIRST_PAIR)})",
+    }
+    for name, program in programs.items():
+        seconds, megabytes = sorted(run_process(program) for _ in range(ROUNDS))[ROUNDS // 2]
+        print(f"  {name}: {seconds:.2f} s, {megabytes:.0f} MB", flush=True)
+
+
+def memory(pairs):
+    with tempfile.TemporaryDirectory() as folder:
+        for count in (1500, 15000):
+            with Path(folder, "in.csv").open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows([("text_a", "text_b"), *pairs[:count]])
+            command = ("score", f"{folder}/in.csv", "-o", f"{folder}/out.csv")
+            seconds, megabytes = run_process("from samesense.cli import main; raise SystemExit(main())", *command)
+            print(f"  score, {len(pairs[:count])} rows: {megabytes:.0f} MB, {seconds:.0f} s", flush=True)
+
+
+def stability(pairs):
+    pairs = pairs[:400]
+    for method in ("sense", "cosine"):
+        scorer = samesense.load(method)
+        together = np.array([each.similarity for each in scorer.compare_many(pairs)])
+        alone = [scorer.compare(b, a, explain=False).similarity for a, b in pairs]
+        print(f"  {method}: swapped and alone, similarity moves by at most {abs(together - alone).max():.1e}")
+
+
+def main():
+    parts = {part.__name__: part for part in (cosine, sense, profile, cold, memory, stability)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    args = parser.parse_args()
+    pairs = fresh_pairs(args.data)
+    for name in args.only:
+        print(name)
+        parts[name](pairs)
+
+
+if __name__ == "__main__":
+    main()
