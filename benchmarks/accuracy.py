@@ -27,7 +27,12 @@ def right_choices(rows, scores):
     """The share of items whose paraphrase scores strictly highest; a tie is a miss."""
     right = column(rows, "label") == "1"
     items = column(rows, "item")
-    return np.mean([scores[right & (items == item)][0] > scores[~right & (items == item)].max() for item in set(items)])
+    return np.mean(
+        [
+            scores[right & (items == item)][0] > scores[~right & (items == item)].max()
+            for item in set(items)
+        ]
+    )
 
 
 def figures(sets, similarity, probability, same):
@@ -38,19 +43,25 @@ def figures(sets, similarity, probability, same):
     return {
         "stsb, Spearman": spearman(column(sets["stsb"], "score").astype(float), similarity["stsb"]),
         "qqp, AUC": auc(label["qqp"] == "1", probability["qqp"]),
-        "qqp rows that share no question with train, AUC": auc(label["qqp"][unseen] == "1", probability["qqp"][unseen]),
+        "qqp rows that share no question with train, AUC": auc(
+            label["qqp"][unseen] == "1", probability["qqp"][unseen]
+        ),
         "paws, AUC": auc(label["paws"] == "1", probability["paws"]),
         "cannot, AUC": auc(label["cannot"] == "0", similarity["cannot"]),
         "cannot, negated pairs called same": same["cannot"][label["cannot"] == "1"].mean(),
         "semantoneg, accuracy": right_choices(sets["semantoneg"], similarity["semantoneg"]),
         "everyday, same or not, of 60": int((same["everyday"] == everyday).sum()),
-        "everyday, by similarity at 0.75, of 60": int(((similarity["everyday"] >= 0.75) == everyday).sum()),
+        "everyday, by similarity at 0.75, of 60": int(
+            ((similarity["everyday"] >= 0.75) == everyday).sum()
+        ),
     }
 
 
 def own_figures(sets, results):
     def field(name):
-        return {key: np.array([getattr(each, name) for each in found]) for key, found in results.items()}
+        return {
+            key: np.array([getattr(each, name) for each in found]) for key, found in results.items()
+        }
 
     same = {key: verdicts == "same" for key, verdicts in field("verdict").items()}
     return figures(sets, field("similarity"), field("probability"), same)
@@ -58,7 +69,9 @@ def own_figures(sets, results):
 
 def peer_figures(peer, sets):
     scores = {name: peer_scores(peer, pairs_of(rows)) for name, rows in sets.items()}
-    return figures(sets, scores, scores, {name: each >= USUAL_THRESHOLD for name, each in scores.items()})
+    return figures(
+        sets, scores, scores, {name: each >= USUAL_THRESHOLD for name, each in scores.items()}
+    )
 
 
 def pairs_of(rows):
@@ -72,7 +85,11 @@ def trust_figures(data, model, sets, results):
     probability = np.array([each.probability for each in found])
     wrong = np.array([each.verdict == "same" for each in found]) != labels
     unsure = np.array([each.unsure for each in found])
-    wanted = {name: rows for name, rows in dev_sets.dev_pairs(data).items() if name in ("qqp", "paws", "families")}
+    wanted = {
+        name: rows
+        for name, rows in dev_sets.dev_pairs(data).items()
+        if name in ("qqp", "paws", "families")
+    }
     dev = fitting.fitted_on({name: dev_sets.measured(model, rows) for name, rows in wanted.items()})
     weights = fit_logistic(fitting.regression_features(dev.signals), dev.gold > 0.5)
     signals = {name: np.array([each.signals[name] for each in found]) for name in dev.signals}
@@ -93,7 +110,10 @@ def trust_figures(data, model, sets, results):
 def print_table(columns):
     print("| | " + " | ".join(columns) + " |\n|---" + "|---" * len(columns) + "|")
     for name in next(iter(columns.values())):
-        cells = (each[name] if isinstance(each[name], int) else f"{each[name]:.4f}" for each in columns.values())
+        cells = (
+            each[name] if isinstance(each[name], int) else f"{each[name]:.4f}"
+            for each in columns.values()
+        )
         print(f"| {name} | " + " | ".join(map(str, cells)) + " |")
     print(flush=True)
 
@@ -109,7 +129,9 @@ def main():
     print(scorer.signature, end="\n\n")
     results = {name: scorer.compare_many(pairs_of(rows)) for name, rows in sets.items()}
     print_table({"qqp and paws together": trust_figures(args.data, model, sets, results)})
-    peers = {} if args.no_peers else {name: peer_figures(peer, sets) for name, peer in PEERS.items()}
+    peers = (
+        {} if args.no_peers else {name: peer_figures(peer, sets) for name, peer in PEERS.items()}
+    )
     print_table({"samesense": own_figures(sets, results), **peers})
 
 

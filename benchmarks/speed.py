@@ -46,7 +46,10 @@ def race(runners, pairs, size):
     ours = statistics.median(next(iter(rates.values())))
     for name, found in rates.items():
         rate = statistics.median(found)
-        print(f"  {name}: {rate:.0f} pairs/s ({min(found):.0f} to {max(found):.0f}); ours is {ours / rate:.1f}×", flush=True)
+        print(
+            f"  {name}: {rate:.0f} pairs/s ({min(found):.0f} to {max(found):.0f}); ours is {ours / rate:.1f}×",
+            flush=True,
+        )
 
 
 def cosine_of(encode):
@@ -63,7 +66,9 @@ def ready_made_onnx():
     from huggingface_hub import hf_hub_download
     from transformers import AutoTokenizer
 
-    session = onnxruntime.InferenceSession(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
+    session = onnxruntime.InferenceSession(
+        hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
+    )
     tokenizer = AutoTokenizer.from_pretrained(MINILM)
 
     def encode(texts):
@@ -71,7 +76,9 @@ def ready_made_onnx():
         for start in range(0, len(texts), 32):
             rows = order[start : start + 32]
             batch = dict(tokenizer([texts[at] for at in rows], padding=True, return_tensors="np"))
-            vectors[rows] = (session.run(None, batch)[0] * batch["attention_mask"][..., None]).sum(1)
+            vectors[rows] = (session.run(None, batch)[0] * batch["attention_mask"][..., None]).sum(
+                1
+            )
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     return encode
@@ -87,13 +94,21 @@ def cosine(pairs):
     }
     race(runners, pairs, 1500)
     half = cosine_of(SentenceTransformer(MINILM, model_kwargs={"dtype": "bfloat16"}).encode)
-    race({"samesense cosine": runners["samesense cosine"], "sentence-transformers in bf16": half}, pairs, 400)
+    race(
+        {"samesense cosine": runners["samesense cosine"], "sentence-transformers in bf16": half},
+        pairs,
+        400,
+    )
 
 
 def sense(pairs):
     from sentence_transformers import CrossEncoder
 
-    race({"samesense": samesense.load().compare_many, ROBERTA: CrossEncoder(ROBERTA).predict}, pairs, 512)
+    race(
+        {"samesense": samesense.load().compare_many, ROBERTA: CrossEncoder(ROBERTA).predict},
+        pairs,
+        512,
+    )
 
 
 def profile(pairs):
@@ -107,7 +122,9 @@ def profile(pairs):
         "everything": lambda: model.compare(pairs),
         "cross-encoder": lambda: model.network.run(model.network.tokenize(texts)),
         "encoder": lambda: model.encoder.encode([text for pair in texts for text in pair]),
-        "100 pairs one at a time, explained": lambda: [model.compare([pair], explain=True) for pair in pairs[:100]],
+        "100 pairs one at a time, explained": lambda: [
+            model.compare([pair], explain=True) for pair in pairs[:100]
+        ],
         "100 pairs one at a time": lambda: [model.compare([pair]) for pair in pairs[:100]],
     }
     for name, step in steps.items():
@@ -148,8 +165,13 @@ def memory(pairs):
             with Path(folder, "in.csv").open("w", encoding="utf-8", newline="") as file:
                 csv.writer(file).writerows([("text_a", "text_b"), *pairs[:count]])
             command = ("score", f"{folder}/in.csv", "-o", f"{folder}/out.csv")
-            seconds, megabytes = run_process("from samesense.cli import main; raise SystemExit(main())", *command)
-            print(f"  score, {len(pairs[:count])} rows: {megabytes:.0f} MB, {seconds:.0f} s", flush=True)
+            seconds, megabytes = run_process(
+                "from samesense.cli import main; raise SystemExit(main())", *command
+            )
+            print(
+                f"  score, {len(pairs[:count])} rows: {megabytes:.0f} MB, {seconds:.0f} s",
+                flush=True,
+            )
 
 
 def stability(pairs):
@@ -158,7 +180,9 @@ def stability(pairs):
         scorer = samesense.load(method)
         together = np.array([each.similarity for each in scorer.compare_many(pairs)])
         alone = [scorer.compare(b, a, explain=False).similarity for a, b in pairs]
-        print(f"  {method}: swapped and alone, similarity moves by at most {abs(together - alone).max():.1e}")
+        print(
+            f"  {method}: swapped and alone, similarity moves by at most {abs(together - alone).max():.1e}"
+        )
 
 
 def main():

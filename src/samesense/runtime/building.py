@@ -13,14 +13,14 @@ from samesense.runtime.checkpoint import Array, Checkpoint, read_checkpoint, rea
 from samesense.runtime.graph import Pooling, build_graph, build_probe
 from samesense.runtime.hub import Source
 from samesense.runtime.int8 import Int8
-from samesense.runtime.network import Network, Settings, Weights
+from samesense.runtime.network import Network, Settings
 
 LEAST_AGREEMENT = 0.97  # mean cosine of int8 to fp32 outputs, which is usually above 0.99
 
 log = logging.getLogger(__name__)
 
 
-def build(folder: Path, source: Source, adapter: Path | None, pairs: bool, weights: Weights) -> None:
+def build(folder: Path, source: Source, adapter: Path | None, pairs: bool, int8: bool) -> None:
     try:
         files = source.folder()
         model, tokenizer = read_checkpoint(files), read_tokenizer(files)
@@ -40,12 +40,12 @@ def build(folder: Path, source: Source, adapter: Path | None, pairs: bool, weigh
     limit = _settings(files / "sentence_bert_config.json").get("max_seq_length") or model.max_tokens
     limit = min(limit, model.max_tokens)
     (folder / "model.tokenizer").write_text(tokenizer.to_str(), "utf-8")
-    if weights != "fp32":
+    if int8:
         graph, layers = build_probe(model, pooling)
         _write(folder, model, graph, limit, int8=True)
         exact, *normed = _probe(folder, pairs)
         ranges = {name: abs(rows).max(axis=0) for name, rows in zip(layers, normed, strict=True)}
-        (folder / "model.onnx").write_bytes(build_graph(model, pooling, Int8(ranges, weights == "uint8")))
+        (folder / "model.onnx").write_bytes(build_graph(model, pooling, Int8(ranges)))
         if _agreement(exact, _probe(folder, pairs)[0]) >= LEAST_AGREEMENT:
             return
         log.warning("int8 is inaccurate for %s on this processor: using fp32.", source.name)

@@ -87,7 +87,7 @@ def _download(name: str, revision: str, afresh: bool) -> Path:
             try:
                 path = hub.hf_hub_download(name, file, revision=revision, force_download=afresh)
             except hub.errors.EntryNotFoundError as error:
-                if file in NEEDED or isinstance(error, hub.errors.LocalEntryNotFoundError):
+                if file in NEEDED or not _is_absent(error):
                     raise
     except Exception as error:  # the hub's client raises its transport's own types, too
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
@@ -97,3 +97,10 @@ def _download(name: str, revision: str, afresh: bool) -> Path:
             code="cannot-fetch",
         ) from error
     return Path(path).parent
+
+
+def _is_absent(error: BaseException | None) -> bool:
+    """Tell a missing file from a failed request. A mirror's plain 404 comes wrapped as the latter."""
+    while error and not hasattr(error, "response"):
+        error = error.__cause__
+    return getattr(getattr(error, "response", None), "status_code", None) == 404

@@ -16,7 +16,6 @@ _MIDDLE = np.uint8(128)
 @dataclass(frozen=True)
 class Int8:
     ranges: Mapping[str, Array]  # for each layer that reads a normed row, each channel's largest
-    unsigned: bool  # weights; without VNNI, x86 saturates on signed ones
 
     def linear(self, node: Nodes, name: str, rows: str, weight: Array, bias: Array) -> str:
         if name in self.ranges:
@@ -27,8 +26,12 @@ class Int8:
         else:
             largest, zero = node("ReduceMax", node("Abs", rows), [1], keepdims=0), _MIDDLE
             least = 1e-20
-        scale = node("Max", node("Mul", largest, np.float32(1 / (255 - int(zero)))), np.float32(least))
-        whole = node("QuantizeLinear", rows, scale, node("Expand", zero, node("Shape", scale)), axis=0)
+        scale = node(
+            "Max", node("Mul", largest, np.float32(1 / (255 - int(zero)))), np.float32(least)
+        )
+        whole = node(
+            "QuantizeLinear", rows, scale, node("Expand", zero, node("Shape", scale)), axis=0
+        )
         product = self._product(node, whole, np.float32(1), zero, weight)
         return node("Add", node("Mul", product, node("Unsqueeze", scale, [1])), bias)
 
@@ -45,8 +48,14 @@ class Int8:
     def _product(
         self, node: Nodes, rows: str, scale: np.float32, zero: np.uint8, weight: Array, *bias: Array
     ) -> str:
-        column_scale = np.maximum(abs(weight).max(axis=0), 1e-12) / 127
-        whole = np.rint(weight / column_scale)
-        stored = (whole + _MIDDLE).astype(np.uint8) if self.unsigned else whole.astype(np.int8)
-        weight_zero = _MIDDLE if self.unsigned else np.int8(0)
-        return node("MatMulIntegerToFloat", rows, stored, scale, column_scale, zero, weight_zero, *bias)
+        columns = _column_scales(weight)
+        whole = np.rint(weight / columns).astype(np.int8)
+        return node("MatMulIntegerToFloat", rows, whole, scale, columns, zero, np.int8(0), *bias)
+
+
+def _column_scales(weight: Array) -> Array:
+    """Without VNNI, x86 adds each two neighbouring products in 16 bits, so their sum must fit."""
+    neighbours = np.add.reduceat(weight, np.arange(0, len(weight), 2))
+    largest = np.maximum(abs(weight).max(axis=0), abs(neighbours).max(axis=0))
+    scales: Array = np.maximum(largest, 1e-12) / 127
+    return scales

@@ -11,7 +11,7 @@ from samesense.runtime.cache import cached
 from samesense.runtime.checkpoint import Array
 from samesense.runtime.network import Network, Settings, Tokens
 
-GRAPH_VERSION = 2  # raise it when a change alters what `building.build` writes
+GRAPH_VERSION = 3  # raise it when a change alters what `building.build` writes
 
 
 def _open(
@@ -26,9 +26,9 @@ def _open(
     def build(folder: Path) -> None:
         from samesense.runtime import building
 
-        building.build(folder, source, adapter, pairs, settings.weights())
+        building.build(folder, source, adapter, pairs, settings.int8)
 
-    depends_on = (GRAPH_VERSION, name, source.revision, pairs, settings.weights())
+    depends_on = (GRAPH_VERSION, name, source.revision, pairs, settings.int8)
     network = Network(cached(str(source), depends_on, build), settings)
     return network, f"{name}/{network.precision}"
 

@@ -2,21 +2,18 @@
 
 import json
 import os
-import platform
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from samesense.errors import SamesenseError
 from samesense.results import Pair
 from samesense.runtime.checkpoint import Array
-
-Weights = Literal["fp32", "int8", "uint8"]
 
 BATCH_TOKENS = 256  # a layer's activations stay in a core's cache
 GPU_BATCH_TOKENS = 16384
@@ -44,13 +41,9 @@ class Settings:
         if problem:
             raise SamesenseError(problem, code="bad-option")
 
-    def weights(self) -> Weights:
-        if self.device != "cpu" or self.precision == "fp32":
-            return "fp32"
-        if platform.machine().lower() not in ("x86_64", "amd64"):
-            return "int8"
-        facts = Path("/proc/cpuinfo")
-        return "int8" if facts.is_file() and "vnni" in facts.read_text() else "uint8"
+    @property
+    def int8(self) -> bool:
+        return self.device == "cpu" and self.precision != "fp32"
 
     def provider(self) -> str:
         import onnxruntime

@@ -17,7 +17,9 @@ def overlap(pair: ReadPair) -> float:
 
 def _words(reading: Reading) -> Counter[str]:
     cues = {cue.start for cue in reading.negations if not cue.affix}
-    words = (_verb_in(token.norm) if token.start in cues else token.norm for token in reading.tokens)
+    words = (
+        _verb_in(token.norm) if token.start in cues else token.norm for token in reading.tokens
+    )
     return Counter(word for word in words if word[:1].isalnum() and word not in _DO_SUPPORT)
 
 

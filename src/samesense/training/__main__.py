@@ -31,7 +31,12 @@ def train_default_adapter(data: Path, work: Path, out: Path) -> None:
     base = read_checkpoint(files)
     log.info("Training on %d examples", len(examples))
     adapter = train_adapter(
-        base, read_tokenizer(files), first_adapter(base), examples, learning_rate=LEARNING_RATE, checkpoint=work / "checkpoint.pt"
+        base,
+        read_tokenizer(files),
+        first_adapter(base),
+        examples,
+        learning_rate=LEARNING_RATE,
+        checkpoint=work / "checkpoint.pt",
     )
     with atomic_path(out / folder.ADAPTER) as scratch:
         write_adapter(adapter, scratch)
@@ -43,7 +48,9 @@ def fit_rules(data: Path, out: Path) -> None:
         if not (out / name).exists():
             shutil.copyfile(folder.SHIPPED / name, out / name)
     model = Sense(model=out)
-    dev = {name: measured(model, rows) for name, rows in dev_pairs(data).items() if name != "cannot"}
+    dev = {
+        name: measured(model, rows) for name, rows in dev_pairs(data).items() if name != "cannot"
+    }
     rules, settings = fit(dev, model.decider.settings)
     for name, text in ((folder.RULES, rules), (folder.SETTINGS, settings.to_json())):
         with atomic_path(out / name) as scratch:
@@ -54,7 +61,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m samesense.training", description=__doc__)
     parser.add_argument("--data", type=Path, required=True, metavar="DIR", help="the public sets")
     parser.add_argument(
-        "--work", type=Path, default=Path("samesense-training"), metavar="DIR", help="holds checkpoints, and the result in model/"
+        "--work",
+        type=Path,
+        default=Path("samesense-training"),
+        metavar="DIR",
+        help="holds checkpoints, and the result in model/",
     )
     args = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")

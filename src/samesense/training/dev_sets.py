@@ -36,10 +36,14 @@ def dev_pairs(data: Path) -> dict[str, list[tuple[Pair, float]]]:
 
 def measured(model: Sense, rows: list[tuple[Pair, float]]) -> Measured:
     pieces = model.deciding_pieces([pair for pair, _ in rows])
-    signals = {name: np.array([each.signals[name] for each in pieces]) for name in pieces[0].signals}
+    signals = {
+        name: np.array([each.signals[name] for each in pieces]) for name in pieces[0].signals
+    }
     return Measured(signals, np.array([gold for _, gold in rows]))
 
 
 def pooled(*sets: Measured) -> Measured:
-    signals = {name: np.concatenate([each.signals[name] for each in sets]) for name in sets[0].signals}
+    signals = {
+        name: np.concatenate([each.signals[name] for each in sets]) for name in sets[0].signals
+    }
     return Measured(signals, np.concatenate([each.gold for each in sets]))

@@ -53,12 +53,19 @@ def fitted_on(dev: Mapping[str, Measured]) -> Measured:
 
 def regression_features(signals: Mapping[str, Floats]) -> Floats:
     """The same signals as a logistic regression reads them best: the yardstick for the rules."""
-    return np.column_stack([log_odds(column) if name in HEADS else column for name, column in signals.items()])
+    return np.column_stack(
+        [log_odds(column) if name in HEADS else column for name, column in signals.items()]
+    )
 
 
 def _rule_text(chosen: Mapping[str, float]) -> str:
-    edges = {"low_gone": chosen["low_until"] + SLOPE_WIDTH, "high_begins": chosen["high_from"] - SLOPE_WIDTH}
-    return TEMPLATE.read_text("utf-8").format_map({name: f"{value:g}" for name, value in {**chosen, **edges}.items()})
+    edges = {
+        "low_gone": chosen["low_until"] + SLOPE_WIDTH,
+        "high_begins": chosen["high_from"] - SLOPE_WIDTH,
+    }
+    return TEMPLATE.read_text("utf-8").format_map(
+        {name: f"{value:g}" for name, value in {**chosen, **edges}.items()}
+    )
 
 
 def _odds(chosen: Mapping[str, float], rows: Measured, settings: ModelSettings) -> Floats:

@@ -18,15 +18,21 @@ from samesense.signals import heads
 RANK = 32
 
 
+def _linears(layers: range) -> list[str]:
+    return [f"{layer}.{linear}" for layer in layers for linear in LINEARS]
+
+
 def first_adapter(base: Checkpoint, seed: int = 0) -> dict[str, Array]:
     """An adapter that changes nothing yet, with each head started from the inference head."""
     rng = np.random.default_rng(seed)
+    layers = range(base.layers // 3, base.layers)  # sparing the lowest saves a fifth of the work
+    tuned = ("pooler.", *(f"{layer}." for layer in layers))
     adapter = {
         name: value
         for name, value in base.weights.items()
-        if name.endswith((".bias", "norm.weight")) or name == "pooler.weight"
+        if name.startswith(tuned) and name.endswith((".bias", "norm.weight", "pooler.weight"))
     }
-    for name in (f"{layer}.{linear}" for layer in range(base.layers) for linear in LINEARS):
+    for name in _linears(layers):
         inputs, outputs = base.weights[f"{name}.weight"].shape
         adapter[f"{name}.down"] = rng.normal(0, inputs**-0.5, (inputs, RANK)).astype(np.float32)
         adapter[f"{name}.up"] = np.zeros((RANK, outputs), np.float32)
@@ -41,15 +47,24 @@ def first_adapter(base: Checkpoint, seed: int = 0) -> dict[str, Array]:
     return adapter | {name: base.weights[name] @ blend for name in ("head.weight", "head.bias")}
 
 
-def _to_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
-    largest = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True))
-    scale = largest.clamp_(min=1e-20).div_(127)
-    return (rows * scale.reciprocal()).round_().to(torch.int8), scale
+class _Int8Matrix:
+    """A frozen matrix that multiplies in int8, with a scale for each input row."""
 
+    def __init__(self, matrix: Tensor) -> None:
+        # Seven bits: with eight, sums overflow on processors without VNNI.
+        self._scale = matrix.abs().amax(0).clamp_(min=1e-20) / 63
+        whole = (matrix / self._scale).round_().to(torch.int8)
+        self._packed = torch.ops.onednn.qlinear_prepack(whole.T.contiguous(), None)
+        self._zeros = torch.zeros(matrix.shape[1], dtype=torch.long)
 
-def _int8_product(rows: Tensor, columns: tuple[Tensor, Tensor]) -> Tensor:
-    whole, scale = _to_int8(rows)
-    return torch._int_mm(whole, columns[0].T).float().mul_(scale).mul_(columns[1].T)
+    def add_product(self, total: Tensor, rows: Tensor) -> Tensor:
+        scale = rows.abs().amax(1, keepdim=True).clamp_(min=1e-20).div_(127)
+        whole = (rows * scale.reciprocal()).add_(128.5).to(torch.int32).to(torch.uint8)
+        product = torch.ops.onednn.qlinear_pointwise(
+            *(whole, 1.0, 128, self._packed, self._scale, self._zeros),
+            *(None, 1.0, 0, torch.float32, "none", [], ""),
+        )
+        return total.addcmul_(product, scale)
 
 
 class _Int8Linear(torch.autograd.Function):
@@ -60,13 +75,14 @@ class _Int8Linear(torch.autograd.Function):
         narrow = rows @ down
         ctx.save_for_backward(rows, narrow, down, up)
         ctx.frozen = frozen
-        return _int8_product(rows, frozen[0]).addmm_(narrow, up)
+        result: Tensor = frozen[0].add_product(narrow @ up, rows)
+        return result
 
     @staticmethod
     def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
         rows, narrow, down, up = ctx.saved_tensors
         narrow_grad = grads[0] @ up.T
-        rows_grad = _int8_product(grads[0], ctx.frozen[1]).addmm_(narrow_grad, down.T)
+        rows_grad = ctx.frozen[1].add_product(narrow_grad @ down.T, grads[0])
         return rows_grad, rows.T @ narrow_grad, narrow.T @ grads[0], None
 
 
@@ -84,11 +100,9 @@ class Network:
             for name, value in base.weights.items()
         } | self.trained
         self._int8 = {}
-        for name in (
-            name.removesuffix(".down") for name in adapter if int8 and name.endswith(".down")
-        ):
+        for name in _linears(range(base.layers)) if int8 else ():
             weight = self._weights[f"{name}.weight"]
-            self._int8[name] = (_to_int8(weight.T.contiguous()), _to_int8(weight))
+            self._int8[name] = (_Int8Matrix(weight), _Int8Matrix(weight.T))
 
     def adapter(self) -> dict[str, Array]:
         return {name: value.detach().cpu().numpy().copy() for name, value in self.trained.items()}
@@ -110,13 +124,16 @@ class Network:
     def _linear(self, name: str, hidden: Tensor) -> Tensor:
         rows = hidden.reshape(-1, hidden.shape[-1])
         down, up = self._weights.get(f"{name}.down"), self._weights.get(f"{name}.up")
-        if name in self._int8:
+        bias = self._weights[f"{name}.bias"]
+        if name in self._int8 and down is not None:
             result: Tensor = _Int8Linear.apply(rows, down, up, self._int8[name])  # type: ignore[no-untyped-call]
+        elif name in self._int8 and not rows.requires_grad:
+            result = self._int8[name][0].add_product(rows.new_zeros(len(rows), len(bias)), rows)
         else:
             result = rows @ self._weights[f"{name}.weight"]
             if down is not None and up is not None:
                 result = result + rows @ down @ up
-        return result.add_(self._weights[f"{name}.bias"]).view(*hidden.shape[:-1], -1)
+        return result.add_(bias).view(*hidden.shape[:-1], -1)
 
     def _norm(self, name: str, hidden: Tensor) -> Tensor:
         weight, bias = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]

@@ -21,9 +21,7 @@ WORD_SIGNALS: dict[str, Callable[[ReadPair], float]] = {
 SIGNALS = (*HEADS, "cosine", *WORD_SIGNALS)
 
 
-def measure(
-    pairs: Sequence[ReadPair], network: Network, encoder: Encoder
-) -> dict[str, Floats]:
+def measure(pairs: Sequence[ReadPair], network: Network, encoder: Encoder) -> dict[str, Floats]:
     """Return a column for each signal."""
     texts = [pair.for_model() for pair in pairs]
     signals = head_signals(network, texts) | {"cosine": cosine(encoder, texts)}

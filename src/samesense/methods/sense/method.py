@@ -97,7 +97,8 @@ class Sense:
             self._judge.judge([pair for case in cases for pair in case.piece_texts()])
         )
         return [
-            self._weigh(case, [(piece, next(judgements)) for piece in case.pieces]) for case in cases
+            self._weigh(case, [(piece, next(judgements)) for piece in case.pieces])
+            for case in cases
         ]
 
     def _weigh(self, case: _Case, judged: list[tuple[Piece, Judgement]]) -> _Finding:
