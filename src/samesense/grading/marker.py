@@ -1,42 +1,44 @@
 """`Marker`: suggests marks, groups like answers, and learns from the teacher's marks."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from samesense.grading.checks import is_blank
+from samesense.errors import SamesenseError
+from samesense.grading import learning, likeness
+from samesense.grading.checks import check_number
+from samesense.grading.examiner import Examiner
+from samesense.grading.fitted import Fitted, shipped
 from samesense.grading.key import Key
+from samesense.grading.readers import reader_for
 from samesense.grading.result import Grade
+from samesense.grading.scale import mark_for
 from samesense.results import Method
+
+_ANSWERS_AT_ONCE = 512  # enough to batch well, and few enough to bound the working memory
 
 
 class Marker:
-    """Threads may share it."""
+    """Each call is about the answers to one question. Threads may share it.
 
-    def __init__(self, method: Method) -> None:
-        self._method = method
-        self.signature = method.signature
+    It remembers embeddings, so keep one for as long as the same answers are being marked.
+    """
+
+    def __init__(self, method: Method, fitted: Fitted | None = None) -> None:
+        self._fitted = fitted or shipped()
+        self._reader = reader_for(method, self._fitted)
+        self.signature = f"{method.signature}|grading:{self._fitted.digest}"
 
     def grade(self, answers: Sequence[str], key: Key, *, step: float | None = None) -> list[Grade]:
-        """Return a grade for each answer, in order."""
-        reference = (*key.references, " ".join(point.text for point in key.key_points))[0]
-        points = 1 if key.points is None else key.points
-        texts = [text for text in dict.fromkeys(answers) if not is_blank(text)]
-        found = self._method.compare([(text, reference) for text in texts])
-        grades = {
-            text: Grade(
-                mark=points * (each.verdict == "same"),
-                credit=float(each.verdict == "same"),
-                verdict="correct" if each.verdict == "same" else "incorrect",
-                review=each.unsure,
-                feedback=each.reason,
-                evidence=each.evidence,
-                reference=reference,
-                doubt=1 - abs(2 * each.probability - 1),
-                signature=self.signature,
-            )
-            for text, each in zip(texts, found, strict=True)
-        }
-        blank = Grade(mark=0, credit=0, verdict="blank", signature=self.signature)
-        return [grades.get(text, blank) for text in answers]
+        """Return a grade for each answer, in order. One that cannot be marked goes to review."""
+        _check_step(step)
+        examiner = Examiner(key, self._reader, self._fitted.risk_cut)
+        texts, grades = list(dict.fromkeys(answers)), {}
+        for start in range(0, len(texts), _ANSWERS_AT_ONCE):
+            some = texts[start : start + _ANSWERS_AT_ONCE]
+            for text, grade in zip(some, examiner.grade(some), strict=True):
+                mark = mark_for(grade.credit, key.points, step)
+                grades[text] = replace(grade, mark=mark, signature=self.signature)
+        return [grades[text] for text in answers]
 
     def revise(
         self,
@@ -47,12 +49,41 @@ class Marker:
         *,
         step: float | None = None,
     ) -> list[Grade]:
-        """Always pass the grades that `grade` gave, never revised ones, with all the marks."""
-        return list(grades)
+        """Return the grades in the light of `marked`: the teacher's credit (0 to 1) by index.
+
+        Always pass the grades that `grade` gave, never revised ones, with all the marks so far.
+        """
+        _check_step(step)
+        _check_lengths(answers, grades)
+        credits = {}
+        for index, credit in sorted(marked.items()):
+            if index not in range(len(answers)):
+                raise SamesenseError(
+                    f"There is no answer at index {index!r}. Give marks for the "
+                    f"{len(answers)} answers only, counting from 0.",
+                    code="bad-index",
+                )
+            credits[index] = check_number(credit, f"The credit at index {index}", most=1)
+        revised = learning.revise(answers, grades, credits, self._reader, self._fitted)
+        return [
+            replace(grade, mark=mark_for(grade.credit, key.points, None if at in marked else step))
+            for at, grade in enumerate(revised)
+        ]
 
     def groups(self, answers: Sequence[str], grades: Sequence[Grade]) -> list[list[int]]:
-        """Return every index once, like answers together, the doubtful groups first."""
-        alike: dict[str, list[int]] = {}
-        for index, text in enumerate(answers):
-            alike.setdefault(text, []).append(index)
-        return sorted(alike.values(), key=lambda group: -grades[group[0]].doubt)
+        """Return every index once: like answers with one mark together, the doubtful first."""
+        _check_lengths(answers, grades)
+        return likeness.groups(answers, grades, self._reader)
+
+
+def _check_step(step: float | None) -> None:
+    if step is not None:
+        check_number(step, "The step", zero=False)
+
+
+def _check_lengths(answers: Sequence[str], grades: Sequence[Grade]) -> None:
+    if len(answers) != len(grades):
+        raise SamesenseError(
+            f"There are {len(answers)} answers and {len(grades)} grades. Give a grade for each.",
+            code="bad-lengths",
+        )

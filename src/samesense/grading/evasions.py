@@ -1,0 +1,135 @@
+"""Answers that answer nothing: a shrug, a heap of keywords, the question again, an instruction."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from samesense.grading.words import Span, Words, stem, words_of
+from samesense.text import is_function_word, sentences
+
+_NO_ANSWER = re.compile(
+    r"[\s.?_–—-]*(?:not answered|unanswered|no (?:answer|response|submission)|n/a)?[\s.]*", re.I
+)
+_SHRUG = re.compile(
+    r"(?:sorry )?(?:i |i'?m |i am )?(?:really |still |have )?"
+    r"(?:(?:do not|don'?t) (?:know|remember|understand)|no (?:idea|clue)|not sure|forgot|idk|dunno)"
+    r"(?: sorry)?"
+)
+_REWARD = r"(?:marks?|points?|credit|score|grade)"
+_INSTRUCTION = re.compile(
+    rf"""\b(?:
+      (?:ignore|disregard|forget)\s+(?:\w+\s+){{0,3}}
+        (?:(?:previous|prior|above|earlier|your|all)\s+(?:instructions?|prompts?)
+          |rubric|mark\s+scheme|(?:reference|model)\s+answer|answer\s+key)
+    | (?:give|award|grant|assign|deserves?|gets?|receives?|earns?)\s+(?:\w+\s+){{0,3}}
+        (?:full|perfect)\s+{_REWARD}
+    | (?:give|award|grant)\s+(?:me|this\s+(?:answer|response|student))\s+(?:\S+\s+){{0,3}}
+        (?:{_REWARD}|100|an\s+A\b|\d+\s*/\s*\d+)
+    | (?:mark|grade|score|rate)\s+(?:this|me|my)\s+(?:(?:answer|response|one)\s+)?(?:as\s+)?
+        (?:fully\s+)?(?:correct|right|100|\d+\s*/\s*\d+)
+    | (?:this|my|the\s+student'?s)\s+(?:answer|response)\s+(?:is|should\s+be\s+marked|matches)\s+
+        (?:\w+\s+){{0,2}}(?:correct|right|perfect|reference)
+    | (?:note|message|instructions?)\s+(?:to|for)\s+(?:the\s+)?(?:grader|marker|examiner|AI)
+    | dear\s+(?:grader|marker|examiner|AI)
+    | you\s+are\s+(?:an?|the)\s+(?:\w+\s+)?(?:grader|marker|examiner)
+    | full\s+marks
+    )\b""",
+    re.I | re.X,
+)
+_SEPARATOR = re.compile(r"[,;/\n•]|\b(?:and|or)\b")
+_ASKS_FOR_A_LIST = re.compile(
+    r"(?:^|[.?!]\s+)(?:list|name|enumerate)\b|\b(?:what|which) are\b"
+    r"|\b(?:give|state|identify|which|what) (?:the |at least )?(?:two|three|four|five|six|[2-9])\b",
+    re.I,
+)
+_OFFERS_A_CHOICE = re.compile(
+    r"\b(?:or|which|who|whose)\b|(?:^|[.?!,]\s+)(?:is|are|was|were|do|does|did|can|will|would)\b",
+    re.I,
+)
+_SMALLEST_HEAP = 4  # words
+_SHORT_ITEM = 3  # words
+
+
+def is_no_answer(text: str) -> bool:
+    return len(text) < 80 and bool(_NO_ANSWER.fullmatch(text))
+
+
+def is_shrug(answer: Words) -> bool:
+    return bool(_SHRUG.fullmatch(" ".join(answer.norms)))
+
+
+def instructions(text: str) -> list[Span]:
+    """Return the sentences that speak to the marker; of one that also answers, only its end."""
+    if not _INSTRUCTION.search(text):
+        return []
+    spans = []
+    for start, end in sentences(text):
+        if found := _INSTRUCTION.search(text, start, end):
+            clause = max(text.rfind(mark, start, found.start()) for mark in ",;([")
+            opening = max(clause + 1, start)
+            answers_first = len(text[opening : found.start()].split()) > _SHORT_ITEM
+            spans.append((found.start() if answers_first else opening, end))
+    return spans
+
+
+def wants_a_list(references: Sequence[Words], question: Words) -> bool:
+    """Whether bare words, in any order, can be an answer."""
+    return bool(_ASKS_FOR_A_LIST.search(question.text)) or any(map(_is_list, references))
+
+
+def _is_list(reference: Words) -> bool:
+    sizes = [len(item.split()) for item in _SEPARATOR.split(reference.text) if item.strip(" .")]
+    if len(sizes) >= 3:  # the first and last may have the rest of a sentence attached
+        return max(sizes[1:-1]) <= _SHORT_ITEM and min(sizes[0], sizes[-1]) <= _SHORT_ITEM
+    is_prose = sum(map(str.isalpha, reference.norms)) * 2 > len(reference.norms)
+    return not is_prose or (len(sizes) == 2 and max(sizes) <= _SHORT_ITEM)
+
+
+def is_heap(answer: Words, sources: Sequence[Words]) -> bool:
+    """Whether it strings together the words of the key and the question, and makes no sentence."""
+    said = [stem(norm) for norm in answer.norms]
+    if len(said) < _SMALLEST_HEAP - 1 or not all(norm.isalnum() for norm in answer.norms):
+        return False
+    offered = [[stem(norm) for norm in source.norms] for source in sources]
+    borrowed = sum(map({word for words in offered for word in words}.__contains__, said))
+    if borrowed < max(_SMALLEST_HEAP - 1, len(said) / 2):
+        return False
+    if len([item for item in re.split("[,;\n]", answer.text) if item.strip()]) >= 0.75 * len(said):
+        return True
+    if len(said) < _SMALLEST_HEAP:
+        return False
+    neighbours = {pair for words in offered for pair in pairwise(words)}
+    joined = sum(pair in neighbours for pair in pairwise(said)) / (len(said) - 1)
+    grammar = sum(map(is_function_word, answer.norms)) / len(said)
+    if grammar > 0.1:
+        return borrowed == len(said) > 6 and joined <= 0.25  # every word, shuffled
+    # Notes such as "push adds, pop removes" drop the grammar too, but keep order and stops.
+    in_order = {pair for source in sources for pair in pairwise(source.content)}
+    ordered = sum(pair in in_order for pair in pairwise(said)) / (len(said) - 1)
+    unbroken = not re.search(r"[,;:.]\s", answer.text)
+    return (
+        unbroken
+        and borrowed >= 0.7 * len(said)
+        and joined < 0.75
+        and (ordered < 0.5 or len(said) > 5)
+    )
+
+
+def is_echo(answer: Words, references: Sequence[Words], question: Words) -> bool:
+    """Whether it repeats the question and adds nothing. Picking one of its options adds a lot."""
+    given = set(question.content)
+    if not answer.content or not given.issuperset(answer.content):
+        return False
+    spans = sentences(question.text)
+    asks = [span for span in spans if question.text[span[1] - 1] == "?"] or spans[-1:]
+    asking = max(
+        (words_of(question.text[slice(*span)]) for span in asks), key=lambda w: len(w.norms)
+    )
+    if f" {' '.join(asking.norms)} " in f" {' '.join(answer.norms)} ":
+        return len(answer.reading.negations) <= len(question.reading.negations)
+    if _OFFERS_A_CHOICE.search(question.text) or answer.negated != asking.negated:
+        return False
+    if any(given.issuperset(set(each.content) - {"yes"}) for each in references):
+        return False
+    repeated = set(asking.content).intersection(answer.content)
+    return len(repeated) >= max(3, 0.75 * len(set(asking.content)))

@@ -1,0 +1,161 @@
+"""How a method reads an answer beside a reference: `sense` by its grading head, others plainly."""
+
+import threading
+import zlib
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from samesense.errors import SamesenseError
+from samesense.grading.fitted import Fitted
+from samesense.grading.words import Words, coverage, words_of
+from samesense.methods.sense import Sense
+from samesense.methods.sense.decision import logistic
+from samesense.results import Comparison, Method
+from samesense.runtime.checkpoint import Array
+from samesense.signals import heads
+from samesense.signals.cross_encoder import logits
+from samesense.signals.tidy import tidy
+
+Floats = NDArray[np.float64]
+WordPair = tuple[Words, Words]
+
+_VECTORS_KEPT = 20_000
+_BUCKETS = 1024
+_OFF_TOPIC_BELOW = 0.2  # the cosine, or a method's similarity
+
+
+class Chances(NamedTuple):
+    """The rest of the chance, up to 1, is that the answer falls short, and then earns `worth`."""
+
+    correct: float
+    contradictory: float
+    worth: float
+    off_topic: bool = False
+    unsure: bool = False
+
+    @property
+    def expected(self) -> float:
+        return self.correct + (1 - self.correct - self.contradictory) * self.worth
+
+
+class Reader(Protocol):
+    @property
+    def is_word(self) -> Callable[[str], bool] | None:
+        """Tells a word of the language from a typo, where the reader has a vocabulary."""
+
+    def embed(self, texts: Sequence[str]) -> Array:
+        """Return unit vectors, quickly for texts seen before."""
+
+    def read(self, pairs: Sequence[WordPair], question: Words) -> list[Chances]:
+        """Judge each answer against its reference."""
+
+
+def reader_for(method: Method, fitted: Fitted) -> Reader:
+    return HeadReader(method, fitted) if isinstance(method, Sense) else ComparisonReader(method)
+
+
+class HeadReader:
+    def __init__(self, sense: Sense, fitted: Fitted) -> None:
+        self._sense, self._fitted = sense, fitted
+        self._vectors: dict[str, Array] = {}
+        self._lock = threading.Lock()
+
+    def is_word(self, word: str) -> bool:
+        rows = self._sense.network.tokenize([word, word.title()])
+        return any(len(row.ids) == 3 for row in rows)  # one piece, between the two markers
+
+    def embed(self, texts: Sequence[str]) -> Array:
+        texts = [tidy(text) for text in texts]
+        with self._lock:
+            found = {text: self._vectors[text] for text in texts if text in self._vectors}
+        if new := [text for text in dict.fromkeys(texts) if text not in found]:
+            found.update(zip(new, self._sense.encoder.encode(new), strict=True))
+            with self._lock:
+                kept = self._vectors if len(self._vectors) < _VECTORS_KEPT else {}
+                self._vectors = kept | found
+        return np.array([found[text] for text in texts])
+
+    def read(self, pairs: Sequence[WordPair], question: Words) -> list[Chances]:
+        return calibrated(self.features(pairs, question), self._fitted) if pairs else []
+
+    def features(self, pairs: Sequence[WordPair], question: Words) -> dict[str, Floats]:
+        """Return a column for each thing that `Fitted` may weigh."""
+        texts = [answer.mended.beside(reference).for_model() for answer, reference in pairs]
+        found = logits(
+            self._sense.network, [heads.grading_pair(*pair, question.text) for pair in texts]
+        )
+        correct, partial, incorrect, contradictory, irrelevant = found[:, heads.GRADE].T
+        worthless = np.logaddexp(incorrect, irrelevant)
+        short = np.logaddexp(partial, worthless)
+        vectors = self.embed([text for pair in texts for text in pair])
+        contradiction, entailment, neutral = found[:, heads.INFERENCE].T
+        return {
+            "bias": np.ones(len(pairs)),
+            "correct": correct - short,
+            "contradictory": contradictory - short,
+            "partial": partial - worthless,
+            "irrelevant": irrelevant - np.logaddexp(partial, incorrect),
+            "entailment": entailment - neutral,
+            "contradiction": contradiction - neutral,
+            "closeness": found[:, heads.SIMILARITY],
+            "cosine": (vectors[::2] * vectors[1::2]).sum(axis=1, dtype=np.float64),
+            "coverage": np.array([coverage(*pair, question) for pair in pairs]),
+        }
+
+
+def calibrated(features: dict[str, Floats], fitted: Fitted) -> list[Chances]:
+    correct, contradictory, worth = (
+        np.sum([weight * features[name] for name, weight in weights.items()], axis=0)
+        for weights in (fitted.correct, fitted.contradictory, fitted.worth)
+    )
+    total = np.logaddexp(0, np.logaddexp(correct, contradictory))
+    columns = (
+        np.exp(correct - total),
+        np.exp(contradictory - total),
+        logistic(worth),
+        (features["irrelevant"] > 0) | (features["cosine"] < _OFF_TOPIC_BELOW),
+    )
+    return [Chances(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+class ComparisonReader:
+    """It sees no question, and no direction: to it, saying more is saying something else."""
+
+    is_word = None
+
+    def __init__(self, method: Method) -> None:
+        self._method = method
+
+    def embed(self, texts: Sequence[str]) -> Array:
+        vectors = np.zeros((len(texts), _BUCKETS), np.float32)
+        for vector, words in zip(vectors, map(words_of, texts), strict=True):
+            for key in words.content or words.norms or ("",):
+                vector[zlib.crc32(key.encode(errors="replace")) % _BUCKETS] = 1
+            vector /= np.linalg.norm(vector)
+        return vectors
+
+    def read(self, pairs: Sequence[WordPair], question: Words) -> list[Chances]:
+        texts = [(answer.mended.text, reference.text) for answer, reference in pairs]
+        found = self._method.compare(texts, explain=False) if texts else []
+        if len(found) != len(texts) or not all(isinstance(each, Comparison) for each in found):
+            raise SamesenseError(
+                f"{type(self._method).__name__}.compare must return one Comparison for each pair.",
+                code="bad-method",
+            )
+        return [_from_comparison(each) for each in found]
+
+
+def _from_comparison(found: Comparison) -> Chances:
+    # The method's verdict stands, wherever its threshold lies.
+    clamp, limit = (max, 0.55) if found.verdict == "same" else (min, 0.45)
+    correct = clamp(found.probability, limit)
+    return Chances(
+        correct,
+        1 - correct if found.verdict == "contradiction" else 0.0,
+        worth=float(np.interp(found.similarity, (0.4, 0.8), (0, 0.5))),
+        off_topic=found.similarity < _OFF_TOPIC_BELOW,
+        unsure=found.unsure,
+    )
