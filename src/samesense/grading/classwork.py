@@ -26,6 +26,12 @@ class Student:
     attempted: bool = True
     platform_total: float | None = None
 
+    @property
+    def identifier(self) -> str:
+        """What tells namesakes apart, if the export has anything."""
+        kinds = ("email", "username", "student_id", "canvas_id")
+        return next((self.fields[kind] for kind in kinds if kind in self.fields), "")
+
 
 @dataclass(frozen=True, slots=True)
 class Question:
@@ -117,6 +123,7 @@ class Marked:
     answer: Answer
     grade: Grade | None
     teacher_mark: float | None = None
+    teacher_feedback: str = ""
 
     @property
     def own_mark(self) -> float | None:
@@ -134,7 +141,16 @@ class Marked:
 
     @property
     def review(self) -> bool:
-        return self.own_mark is None and self.grade is not None and self.grade.review
+        """Whether it still waits for the teacher's eye."""
+        doubtful = self.grade.review if self.grade else bool(self.answer.error)
+        return self.own_mark is None and doubtful
+
+    @property
+    def feedback(self) -> str:
+        """The teacher's own words, else the suggestion's, unless the teacher overruled it."""
+        if self.teacher_feedback or not self.grade or self.mark != self.grade.mark:
+            return self.teacher_feedback
+        return self.grade.feedback
 
 
 def short_id(*parts: str) -> str:

@@ -1,0 +1,110 @@
+"""Reading a class's answers from whatever the platform exports."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from samesense.errors import SamesenseError
+from samesense.grading.classwork import Answer, Attempt, Classwork, Gradebook
+from samesense.grading.exports import (
+    blackboard,
+    canvas,
+    google_forms,
+    long,
+    microsoft_forms,
+    moodle_quiz,
+    moodle_worksheet,
+    others,
+    wide,
+)
+from samesense.grading.exports.assembly import Entry, assemble
+from samesense.grading.exports.sheet import Sheet, StrPath, read_sheet
+from samesense.grading.exports.submissions import ExportFormat
+
+__all__ = ["FORMATS", "read_classwork", "read_gradebook"]
+
+# The first that recognises a file reads it, so the plain tables come after those they resemble.
+FORMATS = (
+    moodle_worksheet.FORMAT,
+    blackboard.FORMAT,
+    canvas.FORMAT,
+    microsoft_forms.FORMAT,
+    long.FORMAT,
+    moodle_quiz.FORMAT,
+    google_forms.FORMAT,
+    wide.FORMAT,
+)
+_HEADERS = (*others.HEADERS, *(header for each in FORMATS for header in each.headers))
+
+
+def read_classwork(
+    paths: Sequence[StrPath],
+    *,
+    attempt: Attempt = "last",
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Classwork:
+    """Read exports as one class. A downloaded gradebook among them is kept for the upload."""
+    notes: list[str] = []
+    books: list[Gradebook] = []
+    read: list[tuple[Sheet, ExportFormat]] = []
+    entries: list[Entry] = []
+    for path in paths:
+        others.refuse_by_name(path)
+        table = read_sheet(path, _HEADERS, encoding, sheet)
+        notes += table.notes
+        if book := others.as_gradebook(table):
+            books.append(book)
+        elif twin := next(
+            (t for t, _ in read if (t.columns, t.rows) == (table.columns, table.rows)), None
+        ):
+            notes.append(f"{table.name} is the same as {twin.name}, so it was read once.")
+        else:
+            form = _format_of(table)
+            found = list(form.read(table)) if table.rows else []
+            if not any(each.responses for each in found):
+                notes.append(f"{table.name} has headings, but no answers under them.")
+            entries += [Entry(len(read), each, form.own_columns) for each in found]
+            read.append((table, form))
+    if len(books) > 1:
+        raise SamesenseError(
+            f"{books[0].name} and {books[1].name} are both gradebooks. Give only one.", "wrong-file"
+        )
+    if not any(entry.submission.responses for entry in entries):
+        said = f"{books[0].name} is a gradebook, which holds no answers. Give the answers too."
+        problem = said if books else " ".join(notes) or "No file was given."
+        raise SamesenseError(f"{problem} {others.WHERE}", code="no-answers")
+    platforms = dict.fromkeys(form.platform for _, form in read)
+    work = assemble(next(iter(platforms)) if len(platforms) == 1 else "mixed", entries, attempt)
+    if all(form.own_columns for _, form in read):
+        work = _with_own_columns(work, [table for table, _ in read])
+    return replace(work, notes=(*notes, *work.notes), gradebook=books[0] if books else None)
+
+
+def read_gradebook(path: StrPath) -> Gradebook | None:
+    """Return the file if it is a gradebook of Canvas or Blackboard."""
+    return others.as_gradebook(read_sheet(path, _HEADERS))
+
+
+def _format_of(table: Sheet) -> ExportFormat:
+    others.refuse_by_content(table)
+    for form in FORMATS:
+        if form.recognises(table):
+            return form
+    raise others.unknown(table)
+
+
+def _with_own_columns(work: Classwork, tables: Sequence[Sheet]) -> Classwork:
+    """Lay the rows of several plain tables under all their columns."""
+    headers: dict[tuple[str, int], str] = {}
+    places = {}
+    for table in tables:
+        names = [name.strip().casefold() for name in table.columns]
+        places[table.columns] = [(name, names[:at].count(name)) for at, name in enumerate(names)]
+        for place, header in zip(places[table.columns], table.columns, strict=True):
+            headers.setdefault(place, header)
+
+    def laid(answer: Answer) -> Answer:
+        cells = dict(zip(places[answer.columns], answer.cells, strict=True))
+        return replace(answer, cells=tuple(map(cells.get, headers)), columns=())
+
+    return replace(work, columns=tuple(headers.values()), answers=tuple(map(laid, work.answers)))

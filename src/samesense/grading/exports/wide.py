@@ -1,0 +1,79 @@
+"""A row a student and a column a question, as a teacher types it and as forms export it."""
+
+from collections.abc import Callable, Collection, Iterator
+
+from samesense.grading.exports.cells import moments, number
+from samesense.grading.exports.sheet import Sheet, text_at
+from samesense.grading.exports.submissions import (
+    PERSON_HEADERS,
+    ExportFormat,
+    Submission,
+    label_number,
+    person_columns,
+    person_from,
+    question_from,
+)
+from samesense.tables import header_key
+
+_ASIDE = (
+    r"(?:your)?(?:class|section|group|period|classperiod|teacher|date|timestamp|submitted|attempt)"
+    r"|score|total|totalscore|totalpoints|mark|grade|notes?|comments?|feedback"
+)
+
+
+def read_columns(
+    sheet: Sheet,
+    *,
+    times: Collection[str] = ("Timestamp", "Submitted"),
+    totals: Collection[str] = (),
+    ignore: Collection[str] = (),
+    extras: Callable[[str], tuple[str, str]] = lambda text: (f"{text} score", f"{text} feedback"),
+) -> Iterator[Submission]:
+    """Read every column as a question, but those that say who, when and how well.
+
+    `extras` gives the headers of a question's score and of its feedback.
+    """
+    skipped = {sheet.find(name) for name in (*times, *totals, *ignore)}
+    people = person_columns(sheet, skipped)
+    scores: dict[int, int] = {}
+    for at, header in enumerate(sheet.columns):
+        score, feedback = map(header_key, extras(header))
+        for near in range(at + 1, min(at + 3, len(sheet.keys))):
+            if at not in skipped and sheet.keys[near] in (score, feedback):
+                skipped.add(near)
+                if sheet.keys[near] == score:
+                    scores[at] = near
+    skipped |= {*people, *sheet.matching(_ASIDE)}
+    asked = [
+        at
+        for at, header in enumerate(sheet.columns)
+        if at not in skipped and (header.strip() or any(text_at(row, at) for row in sheet.rows))
+    ]
+    whens = moments([sheet.get(row, *times) for row in sheet.rows])
+    for row, when in zip(sheet.rows, whens, strict=True):
+        total, out_of = _score(sheet.get(row, *totals))
+        submission = Submission(person_from(row, people), when=when, total=total, out_of=out_of)
+        for place, at in enumerate(asked, 1):
+            mark, points = _score(text_at(row, scores.get(at)))
+            question = question_from(sheet.columns[at], place, points)
+            submission.add(row, question, text_at(row, at), mark)
+        yield submission
+
+
+def _score(text: str) -> tuple[float | None, float | None]:
+    """Read "1 / 2", "-- / 2" or "1"."""
+    earned, _, possible = text.partition("/")
+    return number(earned), number(possible)
+
+
+def _recognises(sheet: Sheet) -> bool:
+    people = person_columns(sheet)
+    others = [header.strip() for at, header in enumerate(sheet.columns) if at not in people]
+    if people:
+        return bool(others)
+    return any(
+        header.endswith("?") or (header[:1].isalpha() and label_number(header)) for header in others
+    )
+
+
+FORMAT = ExportFormat("table", PERSON_HEADERS, _recognises, read_columns)

@@ -1,0 +1,7 @@
+"""Marks out: a table of every answer, and the file that a platform takes back."""
+
+from samesense.grading.outputs.downloads import quiz_columns
+from samesense.grading.outputs.gradebook import gradebook_name, write_gradebook
+from samesense.grading.outputs.marks import write_marks
+
+__all__ = ["gradebook_name", "quiz_columns", "write_gradebook", "write_marks"]
