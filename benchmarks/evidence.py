@@ -8,31 +8,11 @@ import argparse
 import random
 import re
 from collections import Counter
+from pathlib import Path
 
 import samesense
 
-TEMPLATES = (
-    "The {tenant|renter} {has to|must} {vacate|leave} the [flat|garage] by [noon|midnight] on [Friday|Sunday].",
-    "Our {physician|doctor} {said|stated} that the lump [is|is not] {linked|connected} to her [thyroid|liver].",
-    "{Please|Kindly} [attach|detach] the {big|large} [trailer|caravan] {prior to|before} {departure|leaving}.",
-    "The {firm|company} [hired|fired] {twelve|12} [welders|plumbers] at its {plant|factory} in [Gdansk|Turin].",
-    "{Roughly|About} [40|70] {kids|children} {took part|participated} in the {yearly|annual} [chess|swimming] contest.",
-    "{Mum|Mother} [remembered|forgot] to {phone|call} the [dentist|florist] {on|during} her lunch {break|hour}.",
-    "The {lorry|truck} {carrying|transporting} [timber|cattle] turned [left|right] at the {junction|intersection}.",
-    "{Every|Each} {pupil|student} [with|without] a [permit|bicycle] {can|may} use the {rear|back} entrance.",
-    "The {film|movie} {begins|starts} with a [wedding|funeral] in a {small|little} [Irish|Greek] {village|vilage}.",
-    "{Simmer|Gently boil} the [lentils|potatoes] for [20|45] {minutes|mins}, {then|and then} [add|remove] the bay leaf.",
-    "The {judge|Judge} [upheld|overturned] the {ruling|decision} {regarding|about} the [fishing|mining] {licence|license}.",
-    "{I'm|I am} {certain|sure} that the {parcel|package} [was|was never] {sent|shipped} to [Ingrid|Mateo].",
-    "The {probe|spacecraft} {will|is going to} {reach|arrive at} [Jupiter|Saturn] in [2031|2038].",
-    "{Customers|Shoppers} {who|that} pay [in cash|by card] {get|receive} a [higher|lower] {discount|discuont}.",
-    "The {hikers|walkers} went [up|down] the {steep|steap} [northern|southern] {path|trail} at {dawn|daybreak}.",
-    "Version [3.2|3.7] {fixes|repairs} a {bug|defect} in the [login|payment] {screen|page} for {most|the majority of} users.",
-    "The {museum|musuem} {purchased|bought} [an authentic|a forged] {painting|picture} from a [Dutch|Spanish] dealer.",
-    "{Keep|Store} the {medicine|medication} [below|above] {25 °C|25 degrees Celsius} and {away from|out of} [sunlight|water].",
-    "The {goalkeeper|goalie} [saved|missed] the {last|final} [penalty|header] of the {match|game}.",
-    "{Staff|Employees} [can|cannot] {claim|reclaim} the {cost|price} of [taxis|hotels] on {business|work} trips.",
-)
+TEMPLATES = Path(__file__).with_name("evidence-templates.txt").read_text("utf-8").splitlines()
 SLOT = re.compile(r"([\[{])(.*?)\|(.*?)[\]}]")
 
 

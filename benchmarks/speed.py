@@ -47,7 +47,8 @@ def race(runners, pairs, size):
     for name, found in rates.items():
         rate = statistics.median(found)
         print(
-            f"  {name}: {rate:.0f} pairs/s ({min(found):.0f} to {max(found):.0f}); ours is {ours / rate:.1f}×",
+            f"  {name}: {rate:.0f} pairs/s ({min(found):.0f} to {max(found):.0f}); ours is "
+            f"{ours / rate:.1f}×",
             flush=True,
         )
 
@@ -152,7 +153,10 @@ def cold(pairs):
     programs = {
         "samesense": f"import samesense; samesense.compare(*{FIRST_PAIR})",
         "samesense cosine": f"import samesense; samesense.load('cosine').compare(*{FIRST_PAIR})",
-        "sentence-transformers": f"import sentence_transformers as st; st.SentenceTransformer('{MINILM}').encode({list(FIRST_PAIR)})",
+        "sentence-transformers": (
+            "import sentence_transformers as st; "
+            f"st.SentenceTransformer('{MINILM}').encode({list(FIRST_PAIR)})"
+        ),
     }
     for name, program in programs.items():
         seconds, megabytes = sorted(run_process(program) for _ in range(ROUNDS))[ROUNDS // 2]
@@ -181,7 +185,8 @@ def stability(pairs):
         together = np.array([each.similarity for each in scorer.compare_many(pairs)])
         alone = [scorer.compare(b, a, explain=False).similarity for a, b in pairs]
         print(
-            f"  {method}: swapped and alone, similarity moves by at most {abs(together - alone).max():.1e}"
+            f"  {method}: swapped and alone, similarity moves by at most "
+            f"{abs(together - alone).max():.1e}"
         )
 
 

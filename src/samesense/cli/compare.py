@@ -48,7 +48,10 @@ def run(args: argparse.Namespace) -> int:
 
 def _lines(result: Comparison, a: str, b: str) -> Iterator[str]:
     doubt = " (unsure)" if result.unsure else ""
-    yield f"{result.verdict}{doubt}   similarity {result.similarity:.2f}   probability {result.probability:.2f}"
+    yield (
+        f"{result.verdict}{doubt}   similarity {result.similarity:.2f}   probability "
+        f"{result.probability:.2f}"
+    )
     for side, text in (("a", a), ("b", b)):
         spans = [
             (each.start, each.end) for each in result.evidence[:MARKED_SPANS] if each.side == side

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from samesense.cli.console import notice
+from samesense.cli.rows import checked
 from samesense.errors import SamesenseError
 from samesense.results import Pair
-from samesense.scorer import check_text
 from samesense.tables import (
-    Row,
     cell_text,
     find_column,
     find_pair_columns,
@@ -70,7 +69,7 @@ def read_labelled(args: argparse.Namespace, prefer_labels: bool = False) -> Labe
         a, b = find_pair_columns(table.columns, args.a, args.b)
         gold_at = _gold_column(table.columns, args.gold, (a, b), prefer_labels)
         for row in table.rows:
-            if fault := row.error or _text_fault(row, table.columns, (a, b)):
+            if fault := checked(row, {at: table.columns[at] for at in (a, b)}).error:
                 skipped[row.number] = fault
             else:
                 pair = cell_text(row.cells[a]), cell_text(row.cells[b])
@@ -121,18 +120,6 @@ def _gold_column(
     if given is None and len(choices) > 1:
         notice(f"Reading the gold from the column {columns[at]!r}; --gold COL chooses another.")
     return at
-
-
-def _text_fault(row: Row, columns: Sequence[str], texts: tuple[int, int]) -> str | None:
-    for at in texts:
-        name = columns[at].strip() or f"column {at + 1}"
-        if isinstance(row.cells[at], list | dict):
-            return f"{name} holds a list or an object. Give it one text."
-        try:
-            check_text(cell_text(row.cells[at]), name)
-        except SamesenseError as error:
-            return str(error)
-    return None
 
 
 def _name_skipped(skipped: dict[int, str], total: int) -> None:

@@ -70,7 +70,8 @@ def load_scorers(args: argparse.Namespace) -> dict[str, Scorer]:
         if not any(option in options for options in takes.values()):
             owners = [name for name in METHODS if option in method_options(name)]
             raise SamesenseError(
-                f"--{option} belongs to --method {' or '.join(owners)}. Choose that method, or leave the flag out.",
+                f"--{option} belongs to --method {' or '.join(owners)}. Choose that method, or "
+                "leave the flag out.",
                 code="bad-option",
             )
     return {

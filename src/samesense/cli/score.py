@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from samesense.cli.console import notice, progress
 from samesense.cli.options import add_pair_table_options, add_scorer_options, load_scorer
-from samesense.errors import SamesenseError
+from samesense.cli.rows import checked
 from samesense.results import Pair
-from samesense.scorer import check_text
 from samesense.tables import (
     Cell,
     Row,
@@ -76,7 +75,7 @@ def run(args: argparse.Namespace) -> int:
         ) as writer:
             scorer = load_scorer(args)  # last, so that a mistake above costs no download
             with progress() as bar:
-                for chunk in _chunks(_checked(row, sides) for row in table.rows):
+                for chunk in _chunks(checked(row, sides) for row in table.rows):
                     for row, added in _scored(chunk, sides, scorer, args.explain):
                         writer.write([*row.cells, *added])
                         if row.error:
@@ -96,20 +95,6 @@ def run(args: argparse.Namespace) -> int:
         )
     notice(scorer.signature)
     return 0
-
-
-def _checked(row: Row, sides: dict[int, str]) -> Row:
-    if row.error:
-        return row
-    for at, name in sides.items():
-        name = name.strip() or f"column {at + 1}"
-        if isinstance(row.cells[at], list | dict):
-            return row._replace(error=f"{name} holds a list or an object. Give it one text.")
-        try:
-            check_text(cell_text(row.cells[at]), name)
-        except SamesenseError as error:
-            return row._replace(error=str(error))
-    return row
 
 
 def _chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:

@@ -18,7 +18,10 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
     parser = commands.add_parser(
         "train",
         help="fit the default model to your own labelled pairs",
-        description="Refit the calibration and the threshold to your labels, and write a folder that --model loads.",
+        description=(
+            "Refit the calibration and the threshold to your labels, and write a folder that "
+            "--model loads."
+        ),
     )
     add_pair_table_options(parser)
     add_gold_options(parser)
@@ -74,7 +77,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _lines(result: "Training") -> Iterator[str]:
-    yield f"Fitted on {result.fitted_pairs:,} pairs; measured on {result.held_out_pairs:,} held out.\n"
+    yield (
+        f"Fitted on {result.fitted_pairs:,} pairs; measured on {result.held_out_pairs:,} held "
+        "out.\n"
+    )
     yield f"{'':20}{'before':>8}{'after':>8}"
     for name in result.before:
         figures = (result.before[name], result.after[name])

@@ -50,7 +50,10 @@ class Cosine:
             verdict="same" if same else "different",
             unsure=abs(probability - self._threshold) < UNSURE_WITHIN
             or not all(map(is_english, pair)),
-            reason=f"Their embeddings are {'close' if same else 'too far apart'}, at a cosine of {similarity:.2f}.",
+            reason=(
+                f"Their embeddings are {'close' if same else 'too far apart'}, at a cosine of "
+                f"{similarity:.2f}."
+            ),
             signals={"cosine": similarity},
             signature=self.signature,
         )

@@ -80,7 +80,8 @@ def _pooling(files: Path, source: Source) -> Pooling:
     dense = any("Dense" in module["type"] for module in _settings(files / "modules.json"))
     if dense or mode not in ("mean", "mean_tokens", "cls", "cls_token"):
         raise SamesenseError(
-            f"Cannot run {source.name}: it ends in {'a dense layer' if dense else f'{mode} pooling'}. "
+            f"Cannot run {source.name}: it ends in "
+            f"{'a dense layer' if dense else f'{mode} pooling'}. "
             "Choose an encoder that ends in mean or CLS pooling.",
             code="unsupported-model",
         )

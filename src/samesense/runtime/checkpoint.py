@@ -68,7 +68,8 @@ def read_checkpoint(folder: Path) -> Checkpoint:
         )
     except (KeyError, ValueError) as error:
         raise SamesenseError(
-            f"The model in {folder} is incomplete or damaged ({error}). Replace it with a whole copy.",
+            f"The model in {folder} is incomplete or damaged ({error}). Replace it with a whole "
+            "copy.",
             code="damaged-model",
         ) from error
 

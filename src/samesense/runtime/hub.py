@@ -100,7 +100,7 @@ def _download(name: str, revision: str, afresh: bool) -> Path:
 
 
 def _is_absent(error: BaseException | None) -> bool:
-    """Tell a missing file from a failed request. A mirror's plain 404 comes wrapped as the latter."""
+    """Tell a missing file from a failed request, as which a mirror's plain 404 is wrapped."""
     while error and not hasattr(error, "response"):
         error = error.__cause__
     return getattr(getattr(error, "response", None), "status_code", None) == 404

@@ -84,7 +84,8 @@ def train_on(
     after = _figures(settings, odds[held], labels[held])
     if min_precision and (after["precision"] or 0) < min_precision:
         notes.append(
-            f"On the held-out pairs, precision is below {min_precision:g}. Ask for more, or label more pairs."
+            f"On the held-out pairs, precision is below {min_precision:g}. Ask for more, or label "
+            "more pairs."
         )
     if held.sum() < 50:
         notes.append("So few pairs are held out that these figures are rough. Label 200 or more.")
@@ -106,7 +107,10 @@ def _labels(
     if not is_graded(gold, positive, scale):
         return read_labels(gold, positive), []
     grades, (low, high) = read_grades(gold, scale)
-    note = f"The gold is graded from {low:g} to {high:g}: {low + SAME_FROM * (high - low):g} or more counts as same."
+    note = (
+        f"The gold is graded from {low:g} to {high:g}: {low + SAME_FROM * (high - low):g} or more "
+        "counts as same."
+    )
     return grades >= SAME_FROM - 1e-9, [note]
 
 
@@ -120,7 +124,8 @@ def _check(
         )
     if min_precision is not None and not 0 < min_precision < 1:
         raise SamesenseError(
-            f"A precision of {min_precision:g} cannot be promised. Give a share between 0 and 1, such as 0.95.",
+            f"A precision of {min_precision:g} cannot be promised. Give a share between 0 and 1, "
+            "such as 0.95.",
             code="bad-option",
         )
     distinct = {frozenset(pair): label for pair, label in zip(pairs, labels, strict=True)}
@@ -133,7 +138,8 @@ def _check(
         )
     if len(distinct) < fewest or min(same, len(distinct) - same) < FEWEST_OF_A_CLASS:
         raise SamesenseError(
-            f"Too few rows: {len(distinct):,} distinct pairs, {same:,} of them same. Label at least "
+            f"Too few rows: {len(distinct):,} distinct pairs, {same:,} of them same. Label at "
+            "least "
             f"{fewest}, with at least {FEWEST_OF_A_CLASS} of each class.",
             code="too-few-rows",
         )

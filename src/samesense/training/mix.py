@@ -1,7 +1,7 @@
 """What the default model is trained on, and how often it sees each source."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from samesense.training import answers, public
@@ -10,6 +10,7 @@ from samesense.training.generators.edits import from_edits
 from samesense.training.generators.families import from_families, in_company, read_families
 from samesense.training.generators.noise import roughened
 from samesense.training.generators.templates import from_templates
+from samesense.training.splits import Row, read_split
 
 ROUGH_SHARE = 0.08
 LONGEST = 900  # characters a pair; the few above it cost more than they teach
@@ -44,7 +45,18 @@ def training_mix(data: Path, work: Path) -> list[Example]:
         for number in range(max(1, round(passes))):
             timed += [((number + rng.random()) / passes, example) for example in source()]
     ordered = (each for time, each in sorted(timed, key=lambda item: item[0]) if time < 1)
-    return [_varied(each, rng) for each in ordered if len(each.a) + len(each.b) <= LONGEST]
+    fitting = (each for each in ordered if len(each.a) + len(each.b) <= LONGEST)
+    return [_varied(each, rng) for each in unlike(read_split(data, "cases/everyday"), fitting)]
+
+
+def unlike(cases: list[Row], examples: Iterable[Example]) -> list[Example]:
+    """Drop any example that holds a text of these cases: a template can make one by chance."""
+    reserved = {_letters(row[side]) for row in cases for side in ("text_a", "text_b")}
+    return [each for each in examples if reserved.isdisjoint(map(_letters, (each.a, each.b)))]
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
 
 
 def _varied(example: Example, rng: random.Random) -> Example:

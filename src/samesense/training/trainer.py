@@ -40,7 +40,7 @@ def train_adapter(
 ) -> dict[str, Array]:
     """Pass once over `examples`, roughly in their order, and return the adapter."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
-    int8 = device == "cpu" and bool(torch.cpu.get_capabilities().get("avx2"))
+    int8 = device == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
     network = Network(base, start, device, int8)
     parameters = list(network.trained.values())
     optimiser = torch.optim.AdamW(

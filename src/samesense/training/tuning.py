@@ -25,7 +25,8 @@ REMINDERS = 0.25  # generated pairs for each of the user's, so that negation is 
 def require_torch() -> None:
     if not find_spec("torch"):
         raise SamesenseError(
-            "Tuning the model needs torch. Run `pip install 'samesense[train]'`, or leave --adapter out.",
+            "Tuning the model needs torch. Run `pip install 'samesense[train]'`, or leave "
+            "--adapter out.",
             code="missing-extra",
         )
 

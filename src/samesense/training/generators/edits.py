@@ -63,7 +63,7 @@ def _negate_twice(text: str, rng: random.Random) -> Edited:
 @cache
 def _opposites(*slots: str) -> dict[str, str]:
     entries = [entry for slot in slots for entry in fillers()[slot]]
-    return {a: b for a, b in entries} | {b: a for a, b in entries}
+    return dict(entries) | {b: a for a, b in entries}
 
 
 def _predicate(text: str, opposites: dict[str, str]) -> re.Match[str] | None:

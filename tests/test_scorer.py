@@ -1,0 +1,110 @@
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import samesense
+from samesense import Comparison, SamesenseError
+
+NEGATED = "The theory is applicable here.", "The theory is not applicable here."
+PAIRS = [
+    NEGATED,
+    ("The shop opens at nine.", "The store opens at 9."),
+    ("Cats purr.", "The invoice was paid late."),
+    ("Take 5 mg daily.", "Take 5 g daily."),
+]
+
+
+class Length:
+    signature = "length:1"
+
+    def compare(self, pairs, *, explain=False):
+        shares = [min(len(a), len(b)) / max(len(a), len(b)) for a, b in pairs]
+        return [Comparison(similarity=s, probability=s, verdict="different") for s in shares]
+
+
+def test_the_verbs_need_no_set_up():
+    result = samesense.compare(*NEGATED)
+    assert result.verdict == "contradiction"
+    assert json.loads(json.dumps(result.to_dict()))["evidence"][0]["text"] == "not"
+    verdicts = [each.verdict for each in samesense.compare_many(iter(PAIRS[:3]))]
+    assert verdicts == ["contradiction", "same", "different"]
+    assert samesense.compare_many([]) == []
+
+
+def test_rank_puts_a_rewording_above_a_near_copy_that_contradicts(scorer):
+    texts = ["The drug is not safe.", "It rained all week.", "The medicine is safe to take."]
+    assert [match.index for match in scorer.rank("The drug is safe.", texts)] == [2, 0, 1]
+    assert [match.index for match in scorer.rank("The drug is safe.", texts, top=1)] == [2]
+    assert scorer.rank("The drug is safe.", []) == []
+
+
+def test_cosine_is_blind_to_negation_and_has_no_rules():
+    result = samesense.load("cosine").compare(*NEGATED)
+    assert result.similarity == pytest.approx(0.81, abs=0.02)
+    assert result.verdict != "contradiction"
+    assert result.rules == ()
+
+
+def test_threads_can_share_a_scorer(scorer):
+    expected = [scorer.compare(*pair) for pair in PAIRS]
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(lambda pair: scorer.compare(*pair), PAIRS * 4)) == expected * 4
+
+
+def test_a_users_own_method_gets_every_verb():
+    scorer = samesense.load(Length())
+    assert scorer.compare("ab", "abcd").similarity == 0.5
+    assert scorer.compare("ab", "abcd").signature == "length:1"
+    assert [match.index for match in scorer.rank("ab", ["abcd", "cd"])] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("pair", "message"),
+    [
+        (("a", " \u200b"), "second text of the pair at index 1 is blank"),
+        ((None, "a"), "first text of the pair at index 1 is NoneType"),
+        (("a", "b" * 20_001), "index 1 has 20,001 characters, and the limit is 20,000"),
+        ("ab", "index 1 is not a pair"),
+        (("a", "b", "c"), "index 1 is not a pair"),
+    ],
+)
+def test_a_bad_pair_is_named_by_its_index(pair, message):
+    with pytest.raises(SamesenseError, match=message):
+        samesense.compare_many([("a", "b"), pair])
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "message"),
+    [
+        ("sens", {}, "Use sense, cosine"),
+        ("sense", {"treshold": 0.5}, "no option 'treshold'"),
+        ("sense", {"threshold": 2}, "from 0 to 1"),
+        ("sense", {"precision": "int4"}, "int8 or fp32"),
+        ("sense", {"threads": 0}, "1 or more"),
+        ("sense", {"device": "cuda"}, "onnxruntime-gpu"),
+        ("cosine", {"encoder": "./no/such/folder"}, "no model folder"),
+        (object(), {}, "signature"),
+    ],
+)
+def test_a_bad_option_names_the_cure(method, options, message):
+    with pytest.raises(SamesenseError, match=message):
+        samesense.load(method, **options)
+
+
+def modules_after(program):
+    script = f"import sys, samesense.cli\n{program}\nprint(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_importing_and_help_load_nothing_heavy():
+    loaded = modules_after("samesense.cli.build_parser().format_help()")
+    assert not loaded & {"numpy", "onnxruntime", "huggingface_hub", "pyarrow", "fastapi"}
+
+
+def test_inference_never_imports_torch(scorer):
+    loaded = modules_after("samesense.compare('It is on.', 'It is off.')")
+    assert "onnxruntime" in loaded
+    assert not loaded & {"torch", "transformers", "huggingface_hub"}
