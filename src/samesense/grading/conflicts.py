@@ -5,13 +5,21 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from samesense.grading.words import Span, Words, stem
-from samesense.text import Negation, sentences
+from samesense.text import Negation, Quantity, match_quantities, sentences
 from samesense.text.lexicon import words as word_list
 
 _CONDITIONS = {"if", "unless", "when", "whenever", "until", "otherwise", "only", "except", "else"}
 _EXAMPLE = re.compile(
     r"\b(?:e\.?g\b|for (?:example|instance)|such as)(?:[^.;]|\.\S|(?<=g)\.)*", re.I
 )
+_HEDGE = re.compile(r",? or (?:maybe |perhaps |possibly )?", re.I)
+_BRIEF = 20  # words: a reference this short stands or falls with its values
+
+
+class WrongValue(NamedTuple):
+    in_answer: Span
+    in_reference: Span
+    decisive: bool  # the reference is little more than its values, and none of them is right
 
 
 class Denial(NamedTuple):
@@ -81,14 +89,71 @@ def _conditions(text: Words, span: Span) -> set[str]:
     return _CONDITIONS.intersection(t.norm for t in text.tokens if span[0] <= t.start < span[1])
 
 
-def clashes(answer: Words, reference: Words) -> list[tuple[Span, Span]]:
-    """Return the values that cannot both hold. Those of an example bind nobody."""
-    found = answer.beside(reference).values.clashes
-    if not found:
-        return []
+def wrong_values(answer: Words, reference: Words, question: Words) -> WrongValue | None:
+    """Find a value of the reference for which the answer gives another, or offers two."""
+    if not answer.reading.quantities or not reference.reading.quantities:
+        return None
+    found = answer.beside(reference).values
     examples = [example.span() for example in _EXAMPLE.finditer(reference.text)]
-    return [
-        ((mine.start, mine.end), (theirs.start, theirs.end))
-        for mine, theirs in found
-        if not any(start <= theirs.start < end for start, end in examples)
+    binding = [
+        value
+        for value in reference.reading.quantities
+        if not any(start <= value.start < end for start, end in examples)
     ]
+    # The question's own values are labels or workings, unless it offers the answer among them.
+    asked = match_quantities(binding, question.reading.quantities).only_a
+    wanted = asked or binding
+    right = {theirs: mine for mine, theirs in found.equal}
+    spare = [value for value in answer.reading.quantities if value not in right.values()]
+    spare = list(match_quantities(spare, question.reading.quantities).only_a) or spare
+    lone = len(asked) == 1 == len(spare) and len(reference.tokens) <= _BRIEF
+    unmet = [value for value in wanted if value not in right]
+    clashes = [
+        (mine, theirs)
+        for mine, theirs in match_quantities(spare, unmet).clashes
+        if (lone and not _is_pronoun(answer, mine))
+        or _in_one_role(answer, mine, reference, theirs, question)
+    ] + [
+        (other, theirs)
+        for theirs in wanted
+        if theirs in right and (other := _alternative(answer, right[theirs], spare))
+    ]
+    if not clashes:
+        return None
+    decisive = len(reference.tokens) <= _BRIEF and len(clashes) >= len(wanted)
+    mine, theirs = clashes[0]
+    return WrongValue((mine.start, mine.end), (theirs.start, theirs.end), decisive)
+
+
+def _is_pronoun(text: Words, value: Quantity) -> bool:
+    """As in "one of them" and "the two"."""
+    word = text.text[value.start : value.end].lower()
+    return word == "one" or (word.isalpha() and text.text[: value.start].lower().endswith("the "))
+
+
+def _in_one_role(
+    answer: Words, mine: Quantity, reference: Words, theirs: Quantity, question: Words
+) -> bool:
+    """Whether both give the same thing: "4 chambers" and "2 chambers", or nothing but a value."""
+    if len(reference.tokens) <= _BRIEF:
+        own = [key for token, key in answer.keyed if not mine.start <= token.start < mine.end]
+        if mine.kind != "number" or set(own) <= set(question.content):
+            return True
+    sides = zip(_neighbours(answer, mine), _neighbours(reference, theirs), strict=True)
+    enough = any if len(reference.tokens) <= 3 * _BRIEF else all  # long workings are full of values
+    return enough(a and a == b for a, b in sides)
+
+
+def _neighbours(text: Words, value: Quantity) -> tuple[list[str], list[str]]:
+    before = [key for token, key in text.keyed if token.end <= value.start]
+    after = [key for token, key in text.keyed if token.start >= value.end]
+    return before[-1:], after[:1]
+
+
+def _alternative(answer: Words, value: Quantity, others: list[Quantity]) -> Quantity | None:
+    """Return the 8 of "7 or 8", but not the 212 °F of "100 °C or 212 °F"."""
+    for other in others:
+        between = answer.text[min(value.end, other.end) : max(value.start, other.start)]
+        if _HEDGE.fullmatch(between) and match_quantities([other], [value]).clashes:
+            return other
+    return None

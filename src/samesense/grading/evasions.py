@@ -102,7 +102,8 @@ def is_heap(answer: Words, sources: Sequence[Words]) -> bool:
     joined = sum(pair in neighbours for pair in pairwise(said)) / (len(said) - 1)
     grammar = sum(map(is_function_word, answer.norms)) / len(said)
     if grammar > 0.1:
-        return borrowed == len(said) > 6 and joined <= 0.25  # every word, shuffled
+        shuffled = any(sorted(said) == sorted(words) for words in offered)
+        return shuffled and len(said) > 6 and joined <= 0.25
     # Notes such as "push adds, pop removes" drop the grammar too, but keep order and stops.
     in_order = {pair for source in sources for pair in pairwise(source.content)}
     ordered = sum(pair in in_order for pair in pairwise(said)) / (len(said) - 1)

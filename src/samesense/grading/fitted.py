@@ -1,4 +1,4 @@
-"""The few constants that benchmarks/fit_grading.py fits, kept in fitted.json."""
+"""The few constants that `benchmarks/grading.py --fit` fits, kept in fitted.json."""
 
 import json
 import zlib

@@ -64,7 +64,9 @@ class Marker:
                     code="bad-index",
                 )
             credits[index] = check_number(credit, f"The credit at index {index}", most=1)
-        revised = learning.revise(answers, grades, credits, self._reader, self._fitted)
+        revised = learning.revise(
+            answers, grades, credits, key.question or "", self._reader, self._fitted
+        )
         return [
             replace(grade, mark=mark_for(grade.credit, key.points, None if at in marked else step))
             for at, grade in enumerate(revised)

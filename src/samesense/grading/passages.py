@@ -16,13 +16,13 @@ _SHORTEST = 40  # a shorter sentence joins its neighbour, which bounds the work
 _FIRM = 0.7  # the chance at which one contradicting passage counts against the whole
 
 
-class _Plan(NamedTuple):
+class Plan(NamedTuple):
     parts: list[WordPair]  # each part of the reference, with what the answer says about it
     rest: list[WordPair]  # what else the answer says, with the part that is nearest
 
 
 def read_in_full(reader: Reader, pairs: Sequence[WordPair], question: Words) -> list[Chances]:
-    plans = [_plan(reader, *pair) for pair in pairs]
+    plans = [plan_for(reader, *pair) for pair in pairs]
     found = iter(reader.read([pair for plan in plans for pair in plan.parts + plan.rest], question))
     return [
         _weigh(plan, [next(found) for _ in plan.parts], [next(found) for _ in plan.rest])
@@ -30,9 +30,9 @@ def read_in_full(reader: Reader, pairs: Sequence[WordPair], question: Words) -> 
     ]
 
 
-def _plan(reader: Reader, answer: Words, reference: Words) -> _Plan:
+def plan_for(reader: Reader, answer: Words, reference: Words) -> Plan:
     if len(answer.text) + len(reference.text) <= WHOLE:
-        return _Plan([(answer, reference)], [])
+        return Plan([(answer, reference)], [])
     parts = list(_packed(_sentences(reference.text), PART))
     said = _sentences(answer.mended.text)
     likeness = reader.embed(parts) @ reader.embed(said).T
@@ -49,7 +49,7 @@ def _plan(reader: Reader, answer: Words, reference: Words) -> _Plan:
         for home, part in enumerate(parts)
         for passage in _packed([said[at] for at in sorted(unread) if homes[at] == home], PART)
     ]
-    return _Plan(planned, rest)
+    return Plan(planned, rest)
 
 
 def _sentences(text: str) -> list[str]:
@@ -69,7 +69,7 @@ def _packed(texts: list[str], limit: int) -> Iterator[str]:
         yield joined
 
 
-def _weigh(plan: _Plan, parts: list[Chances], rest: list[Chances]) -> Chances:
+def _weigh(plan: Plan, parts: list[Chances], rest: list[Chances]) -> Chances:
     """All parts must be there for a correct answer; each that is there earns its share."""
     if len(parts) == 1 and not rest:
         return parts[0]

@@ -8,6 +8,7 @@ from samesense.grading.result import GradeVerdict
 
 REVIEW_FROM = 0.5  # the doubt
 WORTH_A_LOOK = 0.6  # the doubt of a mark that a rule forced, or on which two readings disagree
+CLEAR = 0.25
 LEAST_CREDIT = 0.2  # less is none
 MOST_PARTIAL = 0.8
 _GRAVITY = 3  # accepting a contradiction is this much worse than any other mistake
@@ -31,6 +32,8 @@ def risk(chances: Chances) -> float:
     verdict, credit = _verdict(chances)
     if verdict == "correct":
         return 1 - chances.correct + (_GRAVITY - 1) * chances.contradictory
+    if verdict == "contradictory":
+        return chances.expected
     return chances.correct + credit * chances.contradictory
 
 
@@ -43,6 +46,11 @@ def _verdict(chances: Chances) -> tuple[GradeVerdict, float]:
     if chances.expected >= LEAST_CREDIT:
         return "partial", min(round(chances.expected, 1), MOST_PARTIAL)
     return "irrelevant" if chances.off_topic else "incorrect", 0.0
+
+
+def verdict_for(credit: float) -> GradeVerdict:
+    """Name a credit that the teacher chose."""
+    return "correct" if credit == 1 else "partial" if credit else "incorrect"
 
 
 def mark_for(credit: float, points: float | None, step: float | None) -> float:

@@ -1,0 +1,116 @@
+"""Fitting the constants in fitted.json, on questions that the model was not trained on."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from grading_sets import after_marks
+
+from samesense.grading.examiner import Examiner
+from samesense.grading.marker import Marker
+from samesense.grading.passages import plan_for
+from samesense.grading.readers import HeadReader
+from samesense.grading.words import Words
+
+VERDICT_FEATURES = (
+    "correct",
+    "contradictory",
+    "entailment",
+    "contradiction",
+    "closeness",
+    "cosine",
+    "coverage",
+)
+WORTH_FEATURES = ("partial", "closeness", "cosine", "coverage")
+# What a row counts for. Beetle's are there twice, and come from only four questions.
+WEIGHTS = {"scientsbank": 1, "beetle": 0.5, "beetle, one reference": 0.5, "saf": 1, "quizzes": 1}
+PENALTY = 10  # on the squared weights of standardised features
+REVIEW_SHARE = 1 / 3  # of scientsbank's answers
+LENIENT = {"correct": 1, "partial": 0.8, "incorrect": 0.6, "contradictory": 0.4, "irrelevant": 0.2}
+LEARNING = {"leniency": (0.3, 0.5, 0.8), "locality": (0.15, 0.25, 0.4), "reach": (0.15, 0.3, 0.6)}
+
+
+def fit(model, dev, start):
+    reader = HeadReader(model, start)
+    rows = [row for name, some in dev.items() for each in some for row in read(reader, name, each)]
+    fitted = replace(start, **verdict_weights(rows), worth=worth_weights(rows))
+    fitted = replace(fitted, risk_cut=risk_cut(model, dev["scientsbank"], fitted))
+    return replace(fitted, **learning_constants(model, dev, fitted))
+
+
+def read(reader, name, question):
+    """Yield a row for each answer that no rule settles, against the reference that suits it."""
+    examiner = Examiner(question.key, reader, risk_cut=1)
+    rubric = examiner.rubric
+    for text, label, credit in zip(*question[1:], strict=True):
+        answer = examiner.screen.settle(text)
+        if isinstance(answer, Words):
+            choices = []
+            for reference in examiner.nearest([answer], rubric.references)[0]:
+                found = reader.features(plan_for(reader, answer, reference).parts, rubric.question)
+                choices.append({feature: values.mean() for feature, values in found.items()})
+            features = max(choices, key=lambda each: each["correct"])
+            yield {"set": name, "label": label, "credit": credit, "features": features}
+
+
+def verdict_weights(rows):
+    rows = [row for row in rows if row["set"] != "saf"]  # it does not label contradictions
+    targets = [(row["label"] == "correct", row["label"] == "contradictory") for row in rows]
+    correct, contradictory = regress(rows, VERDICT_FEATURES, targets)
+    return {"correct": correct, "contradictory": contradictory}
+
+
+def worth_weights(rows):
+    rows = [
+        row
+        for row in rows
+        if row["label"] not in ("correct", "contradictory")
+        and row["set"] != "scientsbank"  # its "incorrect" includes the partly right
+    ]
+    return regress(rows, WORTH_FEATURES, [(row["credit"],) for row in rows])[0]
+
+
+def regress(rows, names, targets):
+    """Multinomial logistic regression against a last, unnamed class. Targets may be shares."""
+    table = np.array([[row["features"][name] for name in names] for row in rows])
+    mean, spread = table.mean(axis=0), table.std(axis=0)
+    inputs = np.column_stack([(table - mean) / spread, np.ones(len(rows))])
+    counts = np.array([WEIGHTS[row["set"]] for row in rows])[:, None]
+    targets = np.array(targets, float)
+    penalty = np.diag([PENALTY] * len(names) + [0])
+    # The curvature is never above this, so every step goes downhill.
+    step = np.linalg.inv(inputs.T @ (inputs * counts) / 2 + penalty)
+    weights = np.zeros((len(names) + 1, targets.shape[1]))
+    for _ in range(500):
+        odds = np.exp(inputs @ weights)
+        errors = odds / (1 + odds.sum(axis=1, keepdims=True)) - targets
+        weights -= step @ (inputs.T @ (errors * counts) + penalty @ weights)
+    slopes = weights[:-1].T / spread
+    return [
+        dict(zip(("bias", *names), np.round([bias - own @ mean, *own], 3).tolist(), strict=True))
+        for bias, own in zip(weights[-1], slopes, strict=True)
+    ]
+
+
+def risk_cut(model, some, fitted):
+    marker = Marker(model, fitted)
+    doubts = [grade.doubt for each in some for grade in marker.grade(each.answers, each.key)]
+    doubt = np.quantile(doubts, 1 - REVIEW_SHARE)
+    return round(float(fitted.risk_cut * doubt / (1 - doubt)), 3)
+
+
+def learning_constants(model, dev, fitted):
+    """Return those with the least squared error, for strict teachers and for lenient ones."""
+    labelled = dev["scientsbank"] + dev["beetle"]
+    lenient = [q._replace(credits=[LENIENT[label] for label in q.labels]) for q in labelled]
+    some = labelled + lenient + dev["saf"]
+    marker = Marker(model, fitted)
+    grades = [marker.grade(each.answers, each.key) for each in some]
+
+    def error(constants):
+        trial = Marker(model, replace(fitted, **constants))
+        human, ours, _ = np.hstack([after_marks(trial, some, grades, seed) for seed in range(2)])
+        return ((human - ours) ** 2).mean()
+
+    grid = [dict(zip(LEARNING, values, strict=True)) for values in product(*LEARNING.values())]
+    return min(grid, key=error)
