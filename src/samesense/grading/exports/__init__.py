@@ -17,10 +17,11 @@ from samesense.grading.exports import (
     wide,
 )
 from samesense.grading.exports.assembly import Entry, assemble
+from samesense.grading.exports.cells import counted
 from samesense.grading.exports.sheet import Sheet, StrPath, read_sheet
 from samesense.grading.exports.submissions import ExportFormat
 
-__all__ = ["FORMATS", "read_classwork", "read_gradebook"]
+__all__ = ["FORMATS", "describe", "read_classwork", "read_gradebook"]
 
 # The first that recognises a file reads it, so the plain tables come after those they resemble.
 FORMATS = (
@@ -60,6 +61,11 @@ def read_classwork(
             notes.append(f"{table.name} is the same as {twin.name}, so it was read once.")
         else:
             form = _format_of(table)
+            if table.has("verdict", "suggested", "checked"):
+                notes.append(
+                    f"{table.name} looks like marks that samesense wrote. To keep your "
+                    "corrections, give the export instead, and this file as --marked."
+                )
             found = list(form.read(table)) if table.rows else []
             if not any(each.responses for each in found):
                 notes.append(f"{table.name} has headings, but no answers under them.")
@@ -80,9 +86,26 @@ def read_classwork(
     return replace(work, notes=(*notes, *work.notes), gradebook=books[0] if books else None)
 
 
+def describe(classwork: Classwork) -> str:
+    """Say what was read, so that the teacher can see at once if someone is missing."""
+    people = len({student.person or student.id for student in classwork.students})
+    named = any(student.fields for student in classwork.students) or not classwork.columns
+    whose = f" of {counted(people, 'student')}" if named else ""
+    platform = classwork.platform.replace("-", " ").title()
+    source = "" if platform in ("Table", "Mixed") else f" ({platform})"
+    return (
+        f"Read {counted(len(classwork.answers), 'answer')}{whose} to "
+        f"{counted(len(classwork.questions), 'question')}{source}."
+    )
+
+
 def read_gradebook(path: StrPath) -> Gradebook | None:
     """Return the file if it is a gradebook of Canvas or Blackboard."""
-    return others.as_gradebook(read_sheet(path, _HEADERS))
+    table = read_sheet(path, _HEADERS)
+    book = others.as_gradebook(table)
+    # An upload that we made without a download has Canvas's columns, but no one's login.
+    logins = (table.get(row, "SIS Login ID", "Username") for row in table.rows)
+    return book if book and (len(book.columns) > 6 or any(logins)) else None
 
 
 def _format_of(table: Sheet) -> ExportFormat:

@@ -11,6 +11,10 @@ from samesense.grading.exports.submissions import person_columns
 from samesense.tables import cell_text
 
 HEADERS = ("SIS Login ID", "Section", "Last Access", "Availability")
+DOCUMENTS = (
+    *(".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".md", ".html", ".htm", ".pptx"),
+    *(".png", ".jpg", ".jpeg"),
+)
 WHERE = (
     "The answers are in Moodle under the quiz's Results, Responses; in Canvas under Quiz "
     "Statistics, Student Analysis; in Blackboard under Download Results; and in Google or "
@@ -35,7 +39,7 @@ def refuse_by_name(path: StrPath) -> None:
     name, suffix = Path(path).name, Path(path).suffix.lower()
     if suffix in (".gift", ".xml"):
         raise SamesenseError(f"{name} {_KEY}", code="wrong-file")
-    if suffix in (".pdf", ".doc", ".docx", ".odt", ".pptx", ".png", ".jpg", ".jpeg", ".html"):
+    if suffix in DOCUMENTS:
         raise SamesenseError(
             f"{name} is a document or a picture. samesense needs the answers as a table, in a "
             f"CSV or Excel file. {WHERE}",

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 from samesense.errors import SamesenseError
+from samesense.grading.exports.others import DOCUMENTS
 from samesense.grading.exports.sheet import StrPath, read_sheet
 from samesense.grading.keys.entry import KeyEntry
 from samesense.grading.keys.gift import looks_like_gift, read_gift
 from samesense.grading.keys.matching import match_key, with_keys
 from samesense.grading.keys.moodle_xml import read_xml
-from samesense.grading.keys.table import HEADERS, read_key_table, write_key_template
+from samesense.grading.keys.table import HEADERS, read_key_table
+from samesense.grading.keys.template import write_key_template
 from samesense.tables.decoding import has_surrogates, open_text
 
 __all__ = ["KeyEntry", "match_key", "read_key", "with_keys", "write_key_template"]
@@ -17,9 +19,9 @@ __all__ = ["KeyEntry", "match_key", "read_key", "with_keys", "write_key_template
 def read_key(path: StrPath) -> list[KeyEntry]:
     """Return a key's questions in order. The content decides the format."""
     name, suffix = Path(path).name, Path(path).suffix.lower()
-    if suffix in (".pdf", ".doc", ".docx", ".odt"):
+    if suffix in DOCUMENTS:
         raise SamesenseError(
-            f"{name} is a document, and the key must be a table. --key-template writes one with "
+            f"{name} is a document or a picture, and the key must be a table. --key-template writes one with "
             "the questions in it: copy your answers into that.",
             code="bad-key",
         )

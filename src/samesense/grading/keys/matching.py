@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from samesense.errors import SamesenseError
-from samesense.grading.classwork import Classwork, Question
+from samesense.grading.classwork import Answer, Classwork, Question
 from samesense.grading.exports.cells import listed, without_html, wording
 from samesense.grading.exports.moodle_worksheet import PREFIX
 from samesense.grading.exports.submissions import label_number
@@ -75,7 +75,7 @@ def match_key(
 def with_keys(
     classwork: Classwork, keys: Mapping[str, Key], entries: Sequence[KeyEntry] = ()
 ) -> Classwork:
-    """Give the questions the words and points that the key has for them.
+    """Give the questions the words and points that the key has. The platform's marks follow.
 
     `entries` add the points of questions without a reference, such as the 0 that leaves one out.
     """
@@ -89,7 +89,20 @@ def with_keys(
             return replace(question, points=entries[paired[question.id]].points)
         return question
 
-    return replace(classwork, questions=tuple(map(keyed, classwork.questions)))
+    questions = tuple(map(keyed, classwork.questions))
+    scales = {
+        old.id: new.points / old.points
+        for old, new in zip(classwork.questions, questions, strict=True)
+        if old.points and new.points and new.points != old.points
+    }
+
+    def rescaled(answer: Answer) -> Answer:
+        if answer.platform_mark is None or answer.question not in scales:
+            return answer
+        mark = round(answer.platform_mark * scales[answer.question], 4)
+        return replace(answer, platform_mark=mark)
+
+    return replace(classwork, questions=questions, answers=tuple(map(rescaled, classwork.answers)))
 
 
 def _bare(text: str) -> str:

@@ -1,25 +1,20 @@
-"""A key in a CSV file or a workbook, and the empty one that a teacher fills in."""
+"""A key in a CSV file or a workbook."""
 
 import re
 from itertools import zip_longest
 
 from samesense.errors import SamesenseError
-from samesense.grading.classwork import Classwork
 from samesense.grading.exports.cells import listed, number, without_html, wording
 from samesense.grading.exports.long import POINTS, QUESTION, QUESTION_ID, REFERENCE
-from samesense.grading.exports.sheet import Sheet, StrPath, text_at
+from samesense.grading.exports.sheet import Sheet, text_at
 from samesense.grading.exports.submissions import person_columns
 from samesense.grading.key import KeyPoint, WrongAnswer
 from samesense.grading.keys.entry import KeyEntry
-from samesense.tables import Row, write_table
+from samesense.tables import Row
 
 _NAME = ("number", *QUESTION_ID, "no", "id")
 _POINTS = (*POINTS, "marks", "point", "mark", "pts")
 HEADERS = (*QUESTION, *_POINTS, "reference", "model answer", "answer", "key points")
-_TEMPLATE = (
-    *("number", "question", "points", "reference", "reference 2"),
-    *("key points", "wrong answer", "wrong feedback", "wrong mark"),
-)
 _WEIGHT = re.compile(r"(.*\S)\s*[(\[]([\d.,]+) ?(?:points?|pts?|marks?)[)\]]", re.I)
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 
@@ -28,9 +23,10 @@ def read_key_table(sheet: Sheet) -> list[KeyEntry]:
     """Rows of one question add up. So does a row that leaves the question empty."""
     references = list(sheet.matching(REFERENCE) or sheet.matching(r"(?:answer|solution|key)s?\d*"))
     about_students = set(person_columns(sheet, [sheet.find("id"), sheet.find("name")]).values())
-    if not sheet.matching(REFERENCE) and about_students:
+    answered = sheet.matching(r"response\d\w*")
+    if about_students and (answered or not sheet.matching(REFERENCE)):
         raise SamesenseError(
-            f"{sheet.name} holds students' answers, so it is not a key. The key is a table with "
+            f"{sheet.name} lists students, so it is not a key. The key is a table with "
             "the headings question, reference and points; --key-template writes one to fill in.",
             code="bad-key",
         )
@@ -112,24 +108,3 @@ def _amount(text: str, what: str) -> float | None:
             f'"{text}" will not do as the {what}. Type a number, such as 2 or 0.5.'
         )
     return value
-
-
-def write_key_template(classwork: Classwork, path: StrPath | None) -> list[str]:
-    """Write the questions, with what the export knows of points and right answers."""
-    with write_table(path, _TEMPLATE) as writer:
-        for question in classwork.questions:
-            name = question.label or question.number
-            points = question.points
-            for reference in question.references or ("",):
-                row = [name, question.text, points, reference]
-                writer.write([*row, *[None] * (len(_TEMPLATE) - len(row))])
-    notes = [
-        *writer.notes,
-        'Type a full right answer to each question under "reference", and check its points. The '
-        "other columns may stay empty. To leave a question out, give it 0 points and no reference.",
-    ]
-    if not all(question.text for question in classwork.questions):
-        notes.append(
-            "The export lacks the questions' words. Type those in too: marks are better with them."
-        )
-    return notes

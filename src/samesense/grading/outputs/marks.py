@@ -1,7 +1,6 @@
 """The table of marks: a row an answer, with its student's total."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
 from samesense.grading.classwork import Classwork, Marked, Question
 from samesense.grading.exports.cells import counted
@@ -17,6 +16,7 @@ RESULTS: dict[str, type] = {
     "review": bool,
     "feedback": str,
     "checked": bool,
+    "comment": str,
     "suggested": float,
     "points": float,
     "total": float,
@@ -42,11 +42,11 @@ def write_marks(
     columns = [*own, *names.values()]
     rows = [[*cells, *map(results.get, ours)] for cells, results in shown]
     notes = _waiting([results for _, results in shown], names)
-    if path is not None and Path(path).suffix.lower() == ".xlsx" and workbook.holds(rows):
-        sheets = {"Answers": [columns, *rows]}
+    if path is not None and workbook.suits(path, [columns, *rows]):
+        sheets: dict[str, workbook.Rows] = {"Answers": [columns, *rows]}
         if "total" in ours:
             sheets["Totals"] = _total_rows(classwork, list(found.values()))
-        workbook.write_workbook(path, sheets, highlight=columns.index(names["review"]))
+        workbook.write_workbook(path, sheets, shade=names["review"], roomy=[names["comment"]])
         return notes
     types = {name: RESULTS[kind] for kind, name in names.items()}
     with write_table(path, columns, verbatim=verbatim, types=types) as writer:
@@ -102,7 +102,12 @@ def _about(total: Total) -> dict[str, Cell]:
 
 def _results(each: Marked, question: Question) -> dict[str, Cell]:
     grade, own = each.grade, each.own_mark is not None
-    results = {"mark": each.mark, "checked": own or None, "points": question.points}
+    results: dict[str, Cell] = {
+        "mark": each.mark,
+        "checked": own or None,
+        "points": question.points,
+    }
+    results["comment"] = each.teacher_feedback
     results["suggested"] = grade.mark if grade else each.answer.platform_mark
     if grade or own:
         credit = grade.credit if grade else None

@@ -77,7 +77,8 @@ def worksheets(classwork: Classwork, marked: Sequence[Marked]) -> Upload:
         rows = {}
         for each in sorted(own, key=lambda each: found[each.answer.student].counts):
             total = found[each.answer.student]
-            graded = each.mark is not None and not total.absent
+            submitted = each.answer.text or each.own_mark is not None
+            graded = each.mark is not None and bool(submitted)
             cells = list(map(cell_text, each.answer.cells))
             rows[total.student.person] = _filled(each, question) if graded else cells
             empty += [] if graded else [total.student.name]
@@ -92,7 +93,9 @@ def worksheets(classwork: Classwork, marked: Sequence[Marked]) -> Upload:
             "No gradebook was written, because no answer has a mark. Give a key.", code="unmarked"
         )
     if empty:
-        notes.append(f"With no submission or no mark, these get no grade: {listed(empty, 200)}.")
+        notes.append(
+            f"Where they have no submission or no mark, these get no grade: {listed(empty, 200)}."
+        )
     how = (
         'In each Moodle assignment, choose "Upload grading worksheet". Grades are scaled to its '
         "maximum. Look at the zeros afterwards: Moodle may pass over them."

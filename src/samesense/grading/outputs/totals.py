@@ -49,8 +49,8 @@ def totals(classwork: Classwork, marked: Sequence[Marked]) -> dict[str, Total]:
             attempts, chosen = [each._replace(marks=merged) for each in attempts], 0
         else:
             chosen = _chosen([each.points for each in attempts], classwork.attempt)
-        for at, each in enumerate(attempts):
-            found[each.student.id] = each._replace(counts=at == chosen)
+        for at, total in enumerate(attempts):
+            found[total.student.id] = total._replace(counts=at == chosen)
     return {student.id: found[student.id] for student in classwork.students}
 
 

@@ -1,7 +1,8 @@
 """A workbook laid out for reading: wrapped text, filters, and the doubtful rows shaded."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from samesense.files import atomic_path
@@ -14,10 +15,11 @@ _MOST_COLUMNS = 1000
 _LONGEST = 16_000
 
 
-def holds(rows: Rows) -> bool:
+def suits(path: StrPath, rows: Rows) -> bool:
     """Dates, overlong texts and huge tables are left to `write_table`, which loses none."""
     small = len(rows) <= _MOST_ROWS and all(len(row) <= _MOST_COLUMNS for row in rows)
-    return small and all(_is_plain(cell) for row in rows for cell in row)
+    named = Path(path).suffix.lower() == ".xlsx"
+    return named and small and all(_is_plain(cell) for row in rows for cell in row)
 
 
 def _is_plain(cell: Cell) -> bool:
@@ -26,36 +28,50 @@ def _is_plain(cell: Cell) -> bool:
     return cell is None or (isinstance(cell, int | float) and math.fabs(cell) < 1e15)
 
 
-def write_workbook(path: StrPath, sheets: Mapping[str, Rows], highlight: int) -> None:
-    """Each sheet starts with its header. On the first, a row is shaded while `highlight` is true."""
+def write_workbook(
+    path: StrPath, sheets: Mapping[str, Rows], *, shade: str = "", roomy: Collection[str] = ()
+) -> None:
+    """Each sheet starts with its header.
+
+    A row is shaded while its column `shade` is true. The `roomy` columns are for typing in.
+    """
     from xlsxwriter import Workbook
-    from xlsxwriter.utility import xl_col_to_name
 
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         book = Workbook(file, {"in_memory": True})
         for title, rows in sheets.items():
-            _fill(book, book.add_worksheet(title), rows)
-        rows = next(iter(sheets.values()))
-        shading = {
-            "type": "formula",
-            "criteria": f"=${xl_col_to_name(highlight)}2=TRUE",
-            "format": book.add_format({"bg_color": "#FFF2CC"}),
-        }
-        book.worksheets()[0].conditional_format(1, 0, len(rows), len(rows[0]) - 1, shading)
+            sheet = book.add_worksheet(title)
+            _fill(book, sheet, rows, roomy)
+            if shade and shade in rows[0]:
+                _shade(book, sheet, rows, rows[0].index(shade))
         book.close()
 
 
-def _fill(book: Any, sheet: Any, rows: Rows) -> None:
+def _fill(book: Any, sheet: Any, rows: Rows, roomy: Collection[str]) -> None:
     body = book.add_format({"text_wrap": True, "valign": "top"})
     head = book.add_format({"text_wrap": True, "valign": "top", "bold": True})
-    for column, cells in enumerate(zip(*rows, strict=True)):
-        widest = max((len(cell_text(cell)) for cell in cells[1:]), default=0)
-        heading = min(len(cell_text(cells[0])) + 3, 24)
-        sheet.set_column(column, column, max(heading, min(widest + 2, 48)))
-        for row, cell in enumerate(cells):
-            _put(sheet, row, column, cell, body if row else head)
+    # As text, so that a spreadsheet does not turn a typed 1/2 into a date.
+    typed = book.add_format({"text_wrap": True, "valign": "top", "num_format": "@"})
+    for column, (header, *cells) in enumerate(zip(*rows, strict=True)):
+        widest = max((len(cell_text(cell)) for cell in cells), default=0)
+        least = 36 if header in roomy else min(len(header) + 3, 24)
+        sheet.set_column(column, column, max(least, min(widest + 2, 48)))
+        _put(sheet, 0, column, header, head)
+        for row, cell in enumerate(cells, 1):
+            _put(sheet, row, column, cell, typed if header in roomy else body)
     sheet.freeze_panes(1, 1)
     sheet.autofilter(0, 0, len(rows) - 1, len(rows[0]) - 1)
+
+
+def _shade(book: Any, sheet: Any, rows: Rows, column: int) -> None:
+    from xlsxwriter.utility import xl_col_to_name
+
+    rule = {
+        "type": "formula",
+        "criteria": f"=${xl_col_to_name(column)}2=TRUE",
+        "format": book.add_format({"bg_color": "#FFF2CC"}),
+    }
+    sheet.conditional_format(1, 0, len(rows) - 1, len(rows[0]) - 1, rule)
 
 
 def _put(sheet: Any, row: int, column: int, cell: Cell, style: Any) -> None:

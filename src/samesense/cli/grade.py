@@ -1,0 +1,218 @@
+"""`samesense grade`: mark a class's short answers, from the platform's export."""
+
+import argparse
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from samesense.cli.console import notice, printable, progress
+from samesense.cli.options import add_reading_options, add_scorer_options, load_scorer
+from samesense.errors import SamesenseError
+
+if TYPE_CHECKING:
+    from samesense.grading.classwork import Classwork, Gradebook
+    from samesense.grading.corrections import Corrections
+
+_STEPS = """\
+examples:
+  samesense grade quiz.csv --key-template key.xlsx
+      write a key, then type your answers into it
+  samesense grade quiz.csv --key key.xlsx -o marks.xlsx
+      mark the class, then correct marks in that file
+  samesense grade quiz.csv --key key.xlsx --marked marks.xlsx -o marks.xlsx --gradebook upload.csv
+      take your corrections, and write the file that goes back to the platform
+"""
+
+
+def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
+    parser = commands.add_parser(
+        "grade",
+        help="mark a class's short answers from the platform's export",
+        description="Suggest a mark for every answer, and say which ones to check.",
+        epilog=_STEPS,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add(
+        "files",
+        metavar="FILE",
+        nargs="+",
+        help="the answers, from Moodle, Canvas, Blackboard, Google or Microsoft Forms, or a table",
+    )
+    add("--key", metavar="FILE", help="the right answers: CSV, xlsx, Moodle XML or GIFT")
+    add(
+        "--key-template",
+        metavar="FILE",
+        nargs="?",
+        const="",
+        help="mark nothing, and write a key to fill in (.xlsx or .csv)",
+    )
+    add("-o", "--output", metavar="FILE", help="the marks: .xlsx or .csv (default: CSV on stdout)")
+    add("--step", type=_step, metavar="N", help="round marks to steps of this size, such as 0.5")
+    add(
+        "--attempt",
+        choices=["last", "first", "best", "all"],
+        default="last",
+        help="which of a student's attempts to mark (default: last)",
+    )
+    add(
+        "--marked",
+        metavar="FILE",
+        help="your own marks, to keep and learn from: an earlier output that you corrected",
+    )
+    add(
+        "--gradebook",
+        metavar="FILE",
+        help="write the file that Moodle, Canvas or Blackboard takes back; or name the gradebook "
+        "that you downloaded, to get a filled copy",
+    )
+    add("--gradebook-column", metavar="NAME", help="the quiz's title in the gradebook")
+    add(
+        "--verbatim",
+        action="store_true",
+        help="in CSV, put no apostrophe before text that a spreadsheet would run as a formula",
+    )
+    add_reading_options(parser)
+    add_scorer_options(parser)
+    parser.set_defaults(run=run)
+
+
+def _step(text: str) -> float:
+    try:
+        step = float(text.replace(",", "."))
+    except ValueError:
+        step = 0
+    if not 1e-6 <= step < math.inf:
+        raise argparse.ArgumentTypeError(f"{text!r} will not do. Give a size such as 0.5 or 1.")
+    return step
+
+
+def run(args: argparse.Namespace) -> int:
+    from samesense.grading.classroom import mark_class
+    from samesense.grading.corrections import read_corrections
+    from samesense.grading.exports import describe, read_classwork
+    from samesense.grading.keys import match_key, read_key, with_keys, write_key_template
+    from samesense.grading.outputs import write_gradebook, write_marks
+
+    work = read_classwork(
+        args.files, attempt=args.attempt, encoding=args.encoding, sheet=args.sheet
+    )
+    _tell([describe(work), *work.notes])
+    entries = read_key(args.key) if args.key else []
+    keys, notes = match_key(entries, work)
+    work = with_keys(work, keys, entries)
+    if args.key_template is not None:
+        target = _new_key(args.key_template or args.output)
+        _tell([*_wrote(target), *write_key_template(work, target, keys)])
+        return 0
+    _tell(notes if keys or any(entry.usable for entry in entries) else ())
+    if not keys:
+        raise _no_key(args.key)
+    own = read_corrections(args.marked, work) if args.marked else None
+    _tell(own.notes if own else ())
+    book, upload = _gradebook(args, work)
+    _check_targets(args, upload, own, plain=bool(work.columns))
+    marker = load_scorer(args).marker()  # last, so that a mistake above costs no download
+    with progress(len(work.answers), "answers") as bar:
+        given = own.given if own else {}
+        marked = mark_class(marker, work, keys, given, step=args.step, advance=bar.update)
+    notes = write_marks(work, marked, args.output, verbatim=args.verbatim)
+    done = sum(each.grade is not None or each.own_mark is not None for each in marked)
+    _tell([f"Answers marked: {done:,} of {len(marked):,}.", *_wrote(args.output), *notes])
+    if upload:
+        _tell(write_gradebook(work, marked, upload, gradebook=book, column=args.gradebook_column))
+    notice(marker.signature)
+    return 0
+
+
+def _tell(notes: Iterable[str]) -> None:
+    for note in notes:
+        notice(printable(note))
+
+
+def _wrote(target: str | None) -> list[str]:
+    return [] if target in (None, "-") else [f"Wrote {target}."]
+
+
+def _new_key(target: str | None) -> str | None:
+    if target and Path(target).is_file() and Path(target).stat().st_size:
+        raise SamesenseError(
+            f"{target} is already there, and an empty key would replace it. Give --key-template "
+            f"another name; or, to mark with that file, use --key {target} instead.",
+            code="would-overwrite",
+        )
+    return target
+
+
+def _no_key(key: str | None) -> SamesenseError:
+    if key:
+        problem = f"{key} has no right answer for any of these questions. Fill in its column "
+        problem += '"reference" and save it, or check that it is the key of this quiz.'
+    else:
+        problem = "Marking needs the right answers. Give them with --key FILE."
+    return SamesenseError(
+        f"{problem} To get a key to fill in, add --key-template key.xlsx.", code="no-key"
+    )
+
+
+def _gradebook(args: argparse.Namespace, work: "Classwork") -> "tuple[Gradebook | None, str]":
+    """Return the download to fill in, and where the upload goes. A download is never replaced."""
+    from samesense.grading.exports import read_gradebook
+    from samesense.grading.outputs import gradebook_name
+
+    book, target = work.gradebook, args.gradebook
+    if not target:
+        if book or args.gradebook_column:
+            raise SamesenseError(
+                "To fill in a gradebook, name the file to write: add --gradebook upload.csv.",
+                code="bad-option",
+            )
+        return None, ""
+    is_download = bool(book) and any(_same(target, each) for each in args.files)
+    if not book and Path(target).is_file():
+        try:
+            book = read_gradebook(target)
+        except SamesenseError:
+            book = None
+        is_download = bool(book)
+    return book, str(Path(target).with_name(gradebook_name(work, book))) if is_download else target
+
+
+def _check_targets(
+    args: argparse.Namespace, upload: str, own: "Corrections | None", plain: bool
+) -> None:
+    """Refuse to write over the answers, the key, or marks that the teacher has typed."""
+    from samesense.grading.corrections import has_corrections
+
+    in_place = plain and len(args.files) == 1 and not args.sheet  # every cell of it is kept
+    kept = [*([] if in_place else args.files), args.key, args.gradebook]
+    for flag, target, others in (
+        ("-o", args.output, kept),
+        ("--gradebook", upload, [*args.files, args.key, args.marked, args.output]),
+    ):
+        if any(_same(target, other) for other in others):
+            raise SamesenseError(
+                f"{target} is already in use here, and would be lost. Give {flag} another name.",
+                code="would-overwrite",
+            )
+    if own and _same(args.output, args.marked):
+        if own.unplaced:
+            raise SamesenseError(
+                f"Rows of {args.marked} that fit no answer would be lost. Give -o another name.",
+                code="would-overwrite",
+            )
+    elif args.output and has_corrections(args.output):
+        raise SamesenseError(
+            f"{args.output} has marks of yours in it, which would be lost. To keep them, use "
+            f"--marked {args.output}; or give -o another name.",
+            code="would-overwrite",
+        )
+
+
+def _same(a: str | None, b: str | None) -> bool:
+    if not a or not b or "-" in (a, b):
+        return False
+    if Path(a).exists() and Path(b).exists():
+        return Path(a).samefile(b)
+    return Path(a).resolve() == Path(b).resolve()
