@@ -1,0 +1,1 @@
+"""Local web servers: what they share (`guard`, `launch`), and the teacher's page (`review`)."""

@@ -1,0 +1,116 @@
+"""Keep other web sites away from a server on this computer, and bound what it is sent."""
+
+from collections.abc import Collection
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from samesense.errors import SamesenseError
+
+LOCAL_NAMES = ("127.0.0.1", "localhost")
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+_STATUS = {"forbidden": 403, "not-found": 404, "stale": 409, "too-large": 413}
+
+
+def guarded_app(limit: int, names: Collection[str] = LOCAL_NAMES) -> FastAPI:
+    """Return an app behind `Guard`, whose errors are `{"error": message, "code": code}`."""
+    # FastAPI's own documentation pages load scripts from other sites.
+    app = FastAPI(docs_url=None, redoc_url=None, openapi_url=None)
+    app.add_middleware(Guard, limit=limit, names=names)
+
+    @app.exception_handler(SamesenseError)
+    def mistake(request: Request, error: SamesenseError) -> JSONResponse:
+        return _refusal(error)
+
+    @app.exception_handler(RequestValidationError)
+    def malformed(request: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        where = ".".join(ascii(part).strip("'") for part in first["loc"])
+        return _refusal(SamesenseError(f"{where}: {first['msg']}.", code="bad-request"))
+
+    return app
+
+
+class Guard:
+    """Refuse other host names (DNS rebinding), other origins, and bodies over `limit` bytes."""
+
+    def __init__(self, app: ASGIApp, limit: int, names: Collection[str] = LOCAL_NAMES) -> None:
+        self._app, self._limit, self._names = app, limit, names
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        try:
+            self._check_caller(scope)
+            waiting = [await self._whole_body(Request(scope, receive))]
+        except ClientDisconnect:
+            return
+        except SamesenseError as error:
+            await _refusal(error)(scope, receive, send_with_headers)
+            return
+
+        async def replay() -> Message:
+            return {"type": "http.request", "body": waiting.pop()} if waiting else await receive()
+
+        await self._app(scope, replay, send_with_headers)
+
+    def _check_caller(self, scope: Scope) -> None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "").lower()
+        name, _, port = host.rpartition(":")
+        if (name if port.isdigit() else host) not in self._names:
+            raise SamesenseError(
+                "This server answers only at its own address. Use the one that it printed.",
+                code="forbidden",
+            )
+        own = f"http://{host}"
+        # A link from elsewhere may open the front page, and nothing more.
+        visit = (scope["method"], scope["path"], headers.get("sec-fetch-dest"))
+        if headers.get("origin", own).lower() != own or (
+            headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
+            and visit != ("GET", "/", "document")
+        ):
+            raise SamesenseError(
+                "This server takes no requests from other web sites. Use its own page.",
+                code="forbidden",
+            )
+
+    async def _whole_body(self, request: Request) -> bytes:
+        declared = request.headers.get("content-length", "")
+        if not declared.isdecimal() or int(declared) <= self._limit:
+            body = bytearray()
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > self._limit:
+                    break
+            else:
+                return bytes(body)
+        raise SamesenseError(
+            f"That is over the limit of {self._limit / 1e6:g} MB. Send it in smaller parts.",
+            code="too-large",
+        )
+
+
+def _refusal(error: SamesenseError) -> JSONResponse:
+    message = str(error).encode(errors="replace").decode()
+    return JSONResponse({"error": message, "code": error.code}, _STATUS.get(error.code, 400))

@@ -1,0 +1,56 @@
+// Building the page. Text goes in as text nodes only, so no answer can become markup.
+
+export const $ = (id) => document.getElementById(id);
+
+export function el(tag, properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children.filter((child) => child || child === 0));
+  return node;
+}
+
+// Redraw only what changed, which keeps focus and selected text where they are.
+const drawn = new WeakMap();
+export function fill(node, data, children) {
+  const now = JSON.stringify(data);
+  if (drawn.get(node) === now) return;
+  drawn.set(node, now);
+  node.replaceChildren(...children().filter(Boolean));
+}
+
+export const number = (value) => String(Math.round(value * 100) / 100);
+export const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
+
+// "1.5", "1,5", ".5" or "3/2". Anything else is NaN.
+export function readNumber(text) {
+  const parts = text.replaceAll(",", ".").split("/").map((part) => part.trim());
+  if (parts.length > 2 || !parts.every((part) => /^(\d+\.?\d*|\.\d+)$/.test(part))) return NaN;
+  return parts[0] / (parts[1] ?? 1);
+}
+
+// Spans count code points, as Python does; a string's own indices would split an emoji.
+export function highlighted(text, spans) {
+  const points = [...text];
+  const parts = [];
+  let at = 0;
+  for (const { start, end, tone } of [...spans].sort((a, b) => a.start - b.start)) {
+    const from = Math.max(at, start);
+    if (end <= from) continue;
+    parts.push(points.slice(at, from).join(""));
+    parts.push(el("mark", { className: tone }, points.slice(from, end).join("")));
+    at = end;
+  }
+  return [...parts, points.slice(at).join("")];
+}
+
+let toastTimer;
+export function toast(text) {
+  $("toast").textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => ($("toast").textContent = ""), 3500);
+}
+
+export function tell(lines, tone = "") {
+  $("message").className = `banner ${tone}`;
+  $("message").hidden = !lines.length;
+  $("message-lines").replaceChildren(...lines.map((line) => el("li", {}, line)));
+}
