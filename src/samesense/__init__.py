@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+from samesense.duplicates.result import Group
 from samesense.errors import SamesenseError
 from samesense.grading.key import Key
 from samesense.grading.result import Grade
@@ -22,6 +23,7 @@ __all__ = [
     "Evidence",
     "FiredRule",
     "Grade",
+    "Group",
     "Key",
     "Match",
     "Method",
@@ -30,6 +32,7 @@ __all__ = [
     "__version__",
     "compare",
     "compare_many",
+    "dedupe",
     "evaluate",
     "grade",
     "load",
@@ -68,6 +71,7 @@ _default = Scorer(_DefaultMethod())
 compare = _default.compare
 compare_many = _default.compare_many
 rank = _default.rank
+dedupe = _default.dedupe
 grade = _default.grade
 
 

@@ -3,12 +3,13 @@
 import importlib
 import inspect
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from samesense.duplicates.result import Group
 from samesense.errors import SamesenseError
 from samesense.grading.key import Key
 from samesense.grading.result import Grade
@@ -16,6 +17,7 @@ from samesense.methods import METHODS
 from samesense.results import Comparison, Match, Method, Pair
 
 if TYPE_CHECKING:
+    from samesense.duplicates.matcher import Matcher
     from samesense.grading.marker import Marker
 
 LONGEST_TEXT = 20_000
@@ -59,6 +61,23 @@ def check_pairs(pairs: Iterable[Sequence[str]]) -> list[Pair]:
     return checked
 
 
+def _is_missing(text: object) -> bool:
+    if isinstance(text, str):
+        return not text.translate(_INVISIBLE).strip()
+    return text is None or (isinstance(text, float) and text != text)  # NaN, from a data frame
+
+
+def _check_keys(within: Iterable[Hashable], count: int) -> list[Hashable]:
+    keys = [None if _is_missing(key) else key for key in _items(within, "keys")]
+    if len(keys) != count or not all(isinstance(key, Hashable) for key in keys):
+        raise SamesenseError(
+            f"within needs one key for each of the {count:,} texts, and has {len(keys):,}. "
+            "Give each as a text, a number or a tuple.",
+            code="bad-option",
+        )
+    return keys
+
+
 def _items(items: object, what: str) -> Iterable[Any]:
     if isinstance(items, str | bytes) or not isinstance(items, Iterable):
         raise SamesenseError(
@@ -96,18 +115,50 @@ class Scorer:
     def rank(
         self, query: str, texts: Iterable[str], top: int | None = None, *, explain: bool = False
     ) -> list[Match]:
-        """Return the texts' indices and comparisons with `query`, highest similarity first."""
+        """Return the texts' indices and comparisons with `query`, highest similarity first.
+
+        Where the texts are many times `top`, only those with the nearest embeddings are compared.
+        """
         if top is not None and (not hasattr(top, "__index__") or top < 0):
             raise SamesenseError(
                 f"top is {top!r}. Give a whole number, 0 or more, or None for all.", "bad-option"
             )
         check_text(query, "The query")
-        pairs = [
-            (query, check_text(text, f"The text at index {index}"))
+        checked = [
+            check_text(text, f"The text at index {index}")
             for index, text in enumerate(_items(texts, "texts"))
         ]
-        matches = map(Match._make, enumerate(self._run(pairs, explain)))
+        chosen: Sequence[int] = range(len(checked))
+        if top is not None and checked:
+            from samesense.duplicates.ranking import shortlist
+
+            chosen = shortlist(query, checked, top, self.matcher())
+        results = self._run([(query, checked[index]) for index in chosen], explain)
+        matches = map(Match, chosen, results)
         return sorted(matches, key=lambda match: -match.comparison.similarity)[:top]
+
+    def dedupe(
+        self, texts: Iterable[str | None], *, within: Iterable[Hashable] | None = None
+    ) -> list[Group]:
+        """Group the texts that say the same as an earlier one. Every index is in one group.
+
+        A blank or missing text stands alone. `within` has a key for each text, and only texts
+        with equal keys are compared.
+        """
+        from samesense.duplicates.finding import find_duplicates
+
+        checked = [
+            None if _is_missing(text) else check_text(text, f"The text at index {index}")
+            for index, text in enumerate(_items(texts, "texts"))
+        ]
+        keys = None if within is None else _check_keys(within, len(checked))
+        return find_duplicates(checked, self.matcher(), keys=keys).groups() if checked else []
+
+    def matcher(self) -> "Matcher":
+        """Return what `dedupe` and `rank` search with."""
+        from samesense.duplicates.matcher import Matcher
+
+        return Matcher(getattr(self._method, "loaded_method", self._method), self.compare_many)
 
     def grade(
         self,
@@ -146,7 +197,8 @@ class Scorer:
             found = self._method.compare(chunk, explain=explain)
             if len(found) != len(chunk) or not all(isinstance(each, Comparison) for each in found):
                 raise SamesenseError(
-                    f"{type(self._method).__name__}.compare must return one Comparison for each pair.",
+                    f"{type(self._method).__name__}.compare must return one Comparison for each "
+                    "pair.",
                     code="bad-method",
                 )
             results += (
@@ -186,7 +238,8 @@ def load(method: str | os.PathLike[str] | Method = "sense", **options: Any) -> S
         name, fixed = "sense", {"model": Path(method).expanduser()}
     if unknown := sorted(options.keys() - set(method_options(name))):
         raise SamesenseError(
-            f"The method {name} has no option {unknown[0]!r}. It takes: {', '.join(method_options(name))}.",
+            f"The method {name} has no option {unknown[0]!r}. It takes: "
+            f"{', '.join(method_options(name))}.",
             code="bad-option",
         )
     return Scorer(_method_class(name)(**fixed, **options))

@@ -1,5 +1,7 @@
 """Plain embedding cosine: the fastest method, and blind to negation."""
 
+import copy
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,6 +20,8 @@ UNSURE_WITHIN = 0.15
 
 
 class Cosine:
+    refuses_clashes = False
+
     def __init__(
         self,
         *,
@@ -28,19 +32,34 @@ class Cosine:
         device: str = "cpu",
     ) -> None:
         self._threshold = check_threshold(threshold)
-        self._encoder = Encoder(encoder, Settings(precision, threads, device))
+        self.runtime = Settings(precision, threads, device)
+        self.encoder = Encoder(encoder, self.runtime)
         self.signature = (
-            f"samesense:{__version__}|method:cosine|encoder:{self._encoder.signature}"
+            f"samesense:{__version__}|method:cosine|encoder:{self.encoder.signature}"
             f"|threshold:{self._threshold:g}"
         )
 
     def compare(self, pairs: Sequence[Pair], *, explain: bool = False) -> list[Comparison]:
-        cosines = cosine(self._encoder, pairs)
+        cosines = cosine(self.encoder, pairs)
         chances = 1 / (1 + np.exp(-SLOPE * (cosines - MIDPOINT)))
         return [
             self._result(*row)
             for row in zip(pairs, cosines.tolist(), chances.tolist(), strict=True)
         ]
+
+    @property
+    def least_cosine(self) -> float:
+        """The cosine at the threshold, less what rounding could cost."""
+        chance = min(max(self._threshold, 1e-9), 1 - 1e-9)
+        return MIDPOINT + math.log(chance / (1 - chance)) / SLOPE - 1e-5
+
+    def as_encoded(self, text: str) -> str:
+        return text
+
+    def with_encoder(self, encoder: Encoder) -> "Cosine":
+        other = copy.copy(self)
+        other.encoder = encoder
+        return other
 
     def _result(self, pair: Pair, similarity: float, probability: float) -> Comparison:
         same = probability >= self._threshold

@@ -1,9 +1,12 @@
 """`sense`, from texts to comparisons: cut into pieces, judge each, let the worst decide."""
 
+import copy
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+
+import numpy as np
 
 from samesense.fuzzy import load_rules
 from samesense.methods.options import check_threshold
@@ -21,6 +24,7 @@ from samesense.text import is_english, lexicon_digest
 from samesense.version import __version__
 
 MOSTLY_SHARED = 0.5  # the closeness above which long texts have one subject, and can contradict
+_AGAINST = ("conflict", "negation")  # the signals, values aside, that rise as texts part
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class _Finding:
 
 
 class Sense:
+    least_cosine = 0.7  # for candidates of `dedupe`; chosen on qqp/dev
+
     def __init__(
         self,
         *,
@@ -86,6 +92,20 @@ class Sense:
     def deciding_pieces(self, pairs: Sequence[Pair]) -> list[Judgement]:
         """Return what decided each pair, for fitting and training on."""
         return [finding.judged[0][1] for finding in self._find(pairs)]
+
+    @property
+    def refuses_clashes(self) -> bool:
+        """Whether the rules keep apart even texts that are alike in all but a value."""
+        signals = {name: np.array([float(name not in _AGAINST)]) for name in SIGNALS}
+        return self.decider.decide(signals)[0].verdict != "same"
+
+    def as_encoded(self, text: str) -> str:
+        return tidy(text)
+
+    def with_encoder(self, encoder: Encoder) -> "Sense":
+        other = copy.copy(self)
+        other.encoder, other._judge = encoder, replace(self._judge, encoder=encoder)
+        return other
 
     def _find(self, pairs: Sequence[Pair]) -> list[_Finding]:
         cases = []

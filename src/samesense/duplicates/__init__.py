@@ -1,0 +1,1 @@
+"""Finding duplicates: exact copies, then nearest neighbours, then the method's confirmation."""

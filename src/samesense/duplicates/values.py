@@ -1,0 +1,39 @@
+"""Telling texts apart by their numbers, dates and identifiers, which embeddings barely see."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from samesense.text import Quantity, match_quantities, read
+
+NO_VALUES = -1
+_DIGITS = re.compile(r"\d+")
+
+
+class Values:
+    """`labels` has a number for each text: equal for equal values, NO_VALUES where it has none."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = texts
+        self._quantities = lru_cache(16_384)(self._read)
+        self.labels = np.full(len(texts), NO_VALUES, np.int64)
+        self._templates = [0] * len(texts)
+        numbers: dict[str, int] = {}
+        for at, text in enumerate(texts):
+            if quantities := self._read(at):
+                spelling = repr(sorted(repr(each.values[0][:2]) for each in quantities))
+                self.labels[at] = numbers.setdefault(spelling, len(numbers))
+                self._templates[at] = hash(_DIGITS.sub("0", text))
+
+    def _read(self, at: int) -> tuple[Quantity, ...]:
+        return read(self._texts[at]).quantities
+
+    def clash(self, a: int, b: int) -> bool:
+        first, second = self.labels[a], self.labels[b]
+        if first == second or NO_VALUES in (first, second):
+            return False
+        if self._templates[a] == self._templates[b]:
+            return True
+        return bool(match_quantities(self._quantities(a), self._quantities(b)).clashes)

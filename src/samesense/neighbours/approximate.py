@@ -1,0 +1,46 @@
+"""Approximate search in faiss's inverted lists.
+
+Unlike a graph that several threads build, the lists come out the same on every run.
+"""
+
+import math
+
+import faiss
+import numpy as np
+
+from samesense.neighbours.found import NOBODY, Found, Rows, Vectors
+
+LISTS_PER_ROOT = 3  # times the square root of the number of rows
+PROBES = 48
+SAMPLES_PER_LIST = 32
+ROUNDS = 8
+LONGEST_SCAN = 4  # times the usual one: rows that no list can tell apart must not cost their square
+
+
+class ApproximateIndex:
+    def __init__(self, vectors: Vectors, rows: Rows, threads: int | None) -> None:
+        """Make lists that suit `rows`. They start empty."""
+        if threads:
+            faiss.omp_set_num_threads(threads)
+        lists = min(len(rows), round(LISTS_PER_ROOT * math.sqrt(len(rows))))
+        sample = np.random.default_rng(0).permutation(rows)[: lists * SAMPLES_PER_LIST]
+        self._vectors = vectors
+        self._index = faiss.index_factory(
+            vectors.shape[1], f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT
+        )
+        self._index.cp.niter = ROUNDS
+        self._index.cp.min_points_per_centroid = 1  # or it warns on stderr
+        self._index.by_residual = False
+        self._index.train(vectors[sample])
+        self._index.nprobe = PROBES
+        self._index.max_codes = LONGEST_SCAN * PROBES * len(rows) // lists
+
+    def add(self, rows: Rows) -> None:
+        self._index.add_with_ids(self._vectors[rows], rows)
+
+    def search(self, queries: Vectors, count: int, floor: float) -> Found:
+        _, rows = self._index.search(queries, count)
+        # The lists hold one byte a number, so the floor is applied to the true cosines.
+        cosines = np.einsum("qd,qnd->qn", queries, self._vectors[rows])
+        kept = (rows >= 0) & (cosines >= floor)
+        return Found(np.where(kept, rows, NOBODY), np.where(kept, cosines, -np.inf))
