@@ -1,13 +1,15 @@
 """`samesense score`: compare the two texts in every row of a table."""
 
 import argparse
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from samesense.cli.console import notice, progress
+from samesense.cli.engines import add_engine_option, open_cluster
 from samesense.cli.options import add_pair_table_options, add_scorer_options, load_scorer
 from samesense.cli.rows import checked
-from samesense.results import Pair
+from samesense.results import Comparison, Pair
 from samesense.tables import (
     Cell,
     Row,
@@ -20,6 +22,7 @@ from samesense.tables import (
 )
 
 if TYPE_CHECKING:
+    from samesense.distributed import Cluster
     from samesense.scorer import Scorer
 
 ADDED: dict[str, type] = {
@@ -58,6 +61,7 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
         help="spend extra passes to find the most decisive words (slower)",
     )
     add_scorer_options(parser)
+    add_engine_option(parser)
     parser.set_defaults(run=run)
 
 
@@ -74,9 +78,10 @@ def run(args: argparse.Namespace) -> int:
             args.output, [*table.columns, *ours], verbatim=args.verbatim, types=types, like=table
         ) as writer:
             scorer = load_scorer(args)  # last, so that a mistake above costs no download
-            with progress() as bar:
-                for chunk in _chunks(checked(row, sides) for row in table.rows):
-                    for row, added in _scored(chunk, sides, scorer, args.explain):
+            with open_cluster(args, scorer) as cluster, progress() as bar:
+                chunks = _chunks(checked(row, sides) for row in table.rows)
+                for chunk, results in _compared(chunks, sides, scorer, cluster, args.explain):
+                    for row, added in _scored(chunk, iter(results)):
                         writer.write([*row.cells, *added])
                         if row.error:
                             bad += 1
@@ -110,14 +115,28 @@ def _chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
         yield chunk
 
 
-def _scored(
-    chunk: list[Row], sides: dict[int, str], scorer: "Scorer", explain: bool
-) -> Iterator[tuple[Row, list[Cell]]]:
+def _compared(
+    chunks: Iterable[list[Row]],
+    sides: dict[int, str],
+    scorer: "Scorer",
+    cluster: "Cluster | None",
+    explain: bool,
+) -> Iterator[tuple[list[Row], list[Comparison]]]:
     a, b = sides
-    pairs: list[Pair] = [
-        (cell_text(row.cells[a]), cell_text(row.cells[b])) for row in chunk if not row.error
-    ]
-    results = iter(scorer.compare_many(pairs, explain=explain) if pairs else ())
+    waiting: deque[list[Row]] = deque()  # a cluster takes chunks ahead of its results
+
+    def batches() -> Iterator[list[Pair]]:
+        for chunk in chunks:
+            waiting.append(chunk)
+            good = (row.cells for row in chunk if not row.error)
+            yield [(cell_text(cells[a]), cell_text(cells[b])) for cells in good]
+
+    here = (scorer.compare_many(pairs, explain=explain) if pairs else [] for pairs in batches())
+    for results in cluster.score(batches(), explain) if cluster else here:
+        yield waiting.popleft(), results
+
+
+def _scored(chunk: list[Row], results: Iterator[Comparison]) -> Iterator[tuple[Row, list[Cell]]]:
     for row in chunk:
         if row.error:
             yield row, [None] * (len(ADDED) - 1) + [row.error]

@@ -4,6 +4,7 @@ Unlike a graph that several threads build, the lists come out the same on every 
 """
 
 import math
+from typing import Any
 
 import faiss
 import numpy as np
@@ -25,7 +26,7 @@ class ApproximateIndex:
         lists = min(len(rows), round(LISTS_PER_ROOT * math.sqrt(len(rows))))
         sample = np.random.default_rng(0).permutation(rows)[: lists * SAMPLES_PER_LIST]
         self._vectors = vectors
-        self._index = faiss.index_factory(
+        self._index: Any = faiss.index_factory(
             vectors.shape[1], f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT
         )
         self._index.cp.niter = ROUNDS
