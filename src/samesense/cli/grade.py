@@ -120,6 +120,11 @@ def run(args: argparse.Namespace) -> int:
     notes = write_marks(work, marked, args.output, verbatim=args.verbatim)
     done = sum(each.grade is not None or each.own_mark is not None for each in marked)
     _tell([f"Answers marked: {done:,} of {len(marked):,}.", *_wrote(args.output), *notes])
+    if args.output not in (None, "-") and not own and not upload:
+        notice(
+            'Correct a mark under "mark", or agree with it by typing x under "checked". Your own '
+            f'words go under "comment". Then run this again, adding --marked {args.output}'
+        )
     if upload:
         _tell(write_gradebook(work, marked, upload, gradebook=book, column=args.gradebook_column))
     notice(marker.signature)

@@ -18,8 +18,9 @@ from samesense.grading.exports import (
 )
 from samesense.grading.exports.assembly import Entry, assemble
 from samesense.grading.exports.cells import counted
-from samesense.grading.exports.sheet import Sheet, StrPath, read_sheet
-from samesense.grading.exports.submissions import ExportFormat
+from samesense.grading.exports.sheet import Sheet, StrPath, read_sheet, text_at
+from samesense.grading.exports.submissions import ExportFormat, Submission
+from samesense.tables import Row, header_key
 
 __all__ = ["FORMATS", "describe", "read_classwork", "read_gradebook"]
 
@@ -66,7 +67,7 @@ def read_classwork(
                     f"{table.name} looks like marks that samesense wrote. To keep your "
                     "corrections, give the export instead, and this file as --marked."
                 )
-            found = list(form.read(table)) if table.rows else []
+            found = _submissions(table, form, notes)
             if not any(each.responses for each in found):
                 notes.append(f"{table.name} has headings, but no answers under them.")
             entries += [Entry(len(read), each, form.own_columns) for each in found]
@@ -76,8 +77,8 @@ def read_classwork(
             f"{books[0].name} and {books[1].name} are both gradebooks. Give only one.", "wrong-file"
         )
     if not any(entry.submission.responses for entry in entries):
-        said = f"{books[0].name} is a gradebook, which holds no answers. Give the answers too."
-        problem = said if books else " ".join(notes) or "No file was given."
+        said = [f"{book.name} is a gradebook, which holds no answers." for book in books]
+        problem = " ".join([*notes, *said]) or "No file was given."
         raise SamesenseError(f"{problem} {others.WHERE}", code="no-answers")
     platforms = dict.fromkeys(form.platform for _, form in read)
     work = assemble(next(iter(platforms)) if len(platforms) == 1 else "mixed", entries, attempt)
@@ -114,6 +115,20 @@ def _format_of(table: Sheet) -> ExportFormat:
         if form.recognises(table):
             return form
     raise others.unknown(table)
+
+
+def _submissions(table: Sheet, form: ExportFormat, notes: list[str]) -> list[Submission]:
+    sums = [] if form.own_columns else [row for row in table.rows if _is_sum(row)]
+    notes += [f"{table.name}: Row {row.number} is a total, not a student." for row in sums]
+    table = replace(table, rows=tuple(row for row in table.rows if row not in sums))
+    return list(form.read(table)) if table.rows else []
+
+
+def _is_sum(row: Row) -> bool:
+    """Whether its only word is "Total" or the like."""
+    texts = (text_at(row, at) for at in range(len(row.cells)))
+    words = [header_key(text) for text in texts if any(map(str.isalpha, text))]
+    return len(words) == 1 and words[0] in ("total", "totals", "average", "classaverage")
 
 
 def _with_own_columns(work: Classwork, tables: Sequence[Sheet]) -> Classwork:

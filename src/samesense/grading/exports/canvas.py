@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from samesense.grading.exports.cells import moments, number
 from samesense.grading.exports.sheet import Sheet, text_at
 from samesense.grading.exports.submissions import ExportFormat, Person, Submission, question_from
 
-_QUESTION = re.compile(r"\s*\d+\s*:(.*)", re.S)
+_ID = re.compile(r"^\s*\d+\s*:")
 _FIELDS = {"canvas_id": "id", "sis_id": "sis_id", "section": "section"}
 
 
 def _pairs(sheet: Sheet) -> dict[int, str]:
     """The second header of a pair is its points. Those repeat, so columns go by position."""
-    found = map(_QUESTION.fullmatch, sheet.columns[:-1])
-    return {at: match[1] for at, match in enumerate(found) if match}
+    return {
+        at: _ID.sub("", header)
+        for at, (header, after) in enumerate(pairwise(sheet.columns))
+        if _ID.match(header) or (number(after) is not None and number(header) is None)
+    }
 
 
 def _recognises(sheet: Sheet) -> bool:

@@ -17,7 +17,9 @@ _TAG = re.compile(
 )
 _HIDDEN = re.compile(r"<!--[^<>]*-->|<(style|script)\b[^<>]*>[^<]*</\1>", re.I)
 _ENTITY = re.compile(r"&#?\w{1,30};")
-_NUMBER = re.compile(r"([+-]?(?:\d{1,9}(?:[.,]\d*)?|[.,]\d+))\s*(?:points?|pts?|marks?)?", re.I)
+_NUMBER = re.compile(
+    r"([+-]?(?:\d{1,9}(?:[.,]\d*)?|[.,]\d+)(?:e[+-]0?\d)?)\s*(?:points?|pts?|marks?)?", re.I
+)
 _ZONE = re.compile(r"^[a-z]+day |(?:z| utc| gmt\S*| ?[+-]\d\d:?\d\d| (?![ap]m)[a-z]{3,4})$", re.I)
 _DATES = ("%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%B %d %Y", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y")
 _TIMES = (" %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p", "T%H:%M:%S", "")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from samesense.errors import SamesenseError
+from samesense.grading.checks import LONGEST_TEXT
 from samesense.grading.classwork import Answer, Question
 from samesense.grading.exports.cells import number
 from samesense.grading.exports.sheet import Sheet, text_at
@@ -16,7 +17,7 @@ from samesense.grading.exports.submissions import (
     question_from,
     response,
 )
-from samesense.tables import Row
+from samesense.tables import Row, cell_text
 
 ANSWER = ("student answer", "student's answer", "student response", "answer", "response")
 QUESTION = ("question", "question text", "prompt")
@@ -39,6 +40,10 @@ def _read(sheet: Sheet) -> list[Submission]:
         error = ""
         if (points := sheet.get(row, *POINTS)) and question.points is None:
             error = f'The points in row {row.number} are "{points}". Type a number, such as 2.'
+        if any(len(text) > LONGEST_TEXT for text in (question.text, *question.references)):
+            error = (
+                f"The question or its reference is past {LONGEST_TEXT:,} characters. Shorten it."
+            )
         answer = Answer("", "", text_at(row, at), error, cells=row.cells, columns=sheet.columns)
         rows.append((person_from(row, people), response(row, question, answer)))
     return by_student(rows)
@@ -73,7 +78,15 @@ def _question(sheet: Sheet, row: Row, references: list[int]) -> Question:
     return replace(
         question,
         points=None if points is None or points < 0 else points,
-        references=tuple(filter(None, (text_at(row, at) for at in references))),
+        references=tuple(text for at in references for text in _texts(row, at) if text),
+    )
+
+
+def _texts(row: Row, at: int) -> list[str]:
+    """JSON and Parquet can hold several references in one cell."""
+    cell = row.cells[at]
+    return (
+        [cell_text(each).strip() for each in cell] if isinstance(cell, list) else [text_at(row, at)]
     )
 
 

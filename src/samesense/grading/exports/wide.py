@@ -38,11 +38,12 @@ def read_columns(
     scores: dict[int, int] = {}
     for at, header in enumerate(sheet.columns):
         score, feedback = map(header_key, extras(header))
-        for near in range(at + 1, min(at + 3, len(sheet.keys))):
-            if at not in skipped and sheet.keys[near] in (score, feedback):
-                skipped.add(near)
-                if sheet.keys[near] == score:
-                    scores[at] = near
+        for key in (score, feedback) if header_key(header) else ():
+            free = (to for to, other in enumerate(sheet.keys) if other == key and to not in skipped)
+            if (partner := next(free, None)) is not None:
+                skipped.add(partner)
+                if key == score:
+                    scores[at] = partner
     skipped |= {*people, *sheet.matching(_ASIDE)}
     asked = [
         at

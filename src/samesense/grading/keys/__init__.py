@@ -21,8 +21,8 @@ def read_key(path: StrPath) -> list[KeyEntry]:
     name, suffix = Path(path).name, Path(path).suffix.lower()
     if suffix in DOCUMENTS:
         raise SamesenseError(
-            f"{name} is a document or a picture, and the key must be a table. --key-template writes one with "
-            "the questions in it: copy your answers into that.",
+            f"{name} is a document or a picture, and the key must be a table. "
+            "--key-template writes one with the questions in it: copy your answers into that.",
             code="bad-key",
         )
     text = _text_of(path)

@@ -37,7 +37,7 @@ def read_key_table(sheet: Sheet) -> list[KeyEntry]:
             '"points". --key-template writes such a table to fill in.',
             code="bad-key",
         )
-    named = sheet.find(*QUESTION, *_NAME) is not None
+    named = any(sheet.get(row, *QUESTION) or sheet.get(row, *_NAME) for row in sheet.rows)
     entries: dict[object, KeyEntry] = {}
     place: object = None
     for row in sheet.rows:
