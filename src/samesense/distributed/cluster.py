@@ -1,4 +1,7 @@
-"""Batches go to the workers as blocks of a Ray Dataset, and their results come back in order."""
+"""Batches go to the workers as blocks of a Ray Dataset, and their results come back in order.
+
+Where a worker dies, Ray gives its batch to another.
+"""
 
 import json
 import logging
@@ -18,7 +21,6 @@ from samesense.results import Comparison, Pair
 from samesense.scorer import Scorer, load
 
 BATCHES_PER_CORE = 16  # in one dataset: keeps the cores busy, and bounds what is held in memory
-RETRIES = 5  # of a batch whose worker died
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -72,7 +74,7 @@ class Cluster:
             rows = [{"job": pickle.dumps(job)} for job in some]
             dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
             try:
-                for row in dataset.map(work, max_retries=RETRIES).iter_rows():
+                for row in dataset.map(work).iter_rows():
                     result = pickle.loads(row["result"])
                     if isinstance(result, SamesenseError):
                         raise SamesenseError(f"On a Ray worker: {result}", result.code)

@@ -12,7 +12,11 @@ from samesense.errors import SamesenseError
 
 # Keeping Ray to itself rests on its private parts, so read them again before widening this.
 CHECKED_RELEASE = "2.61."
-_QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_USAGE_DISABLED": "1"}
+_QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_DATA_USAGE_DISABLED": "1",
+    "ORT_DISABLE_TELEMETRY": "1",
+}
 # Despite its name it holds on Linux too. Without it, Ray listens on the interface that has a
 # route to 8.8.8.8.
 _LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
