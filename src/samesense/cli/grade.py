@@ -112,7 +112,7 @@ def run(args: argparse.Namespace) -> int:
     own = read_corrections(args.marked, work) if args.marked else None
     _tell(own.notes if own else ())
     book, upload = _gradebook(args, work)
-    _check_targets(args, upload, own, plain=bool(work.columns))
+    _check_targets(args, upload, own)
     marker = load_scorer(args).marker()  # last, so that a mistake above costs no download
     with progress(len(work.answers), "answers") as bar:
         given = own.given if own else {}
@@ -184,16 +184,12 @@ def _gradebook(args: argparse.Namespace, work: "Classwork") -> "tuple[Gradebook 
     return book, str(Path(target).with_name(gradebook_name(work, book))) if is_download else target
 
 
-def _check_targets(
-    args: argparse.Namespace, upload: str, own: "Corrections | None", plain: bool
-) -> None:
+def _check_targets(args: argparse.Namespace, upload: str, own: "Corrections | None") -> None:
     """Refuse to write over the answers, the key, or marks that the teacher has typed."""
     from samesense.grading.corrections import has_corrections
 
-    in_place = plain and len(args.files) == 1 and not args.sheet  # every cell of it is kept
-    kept = [*([] if in_place else args.files), args.key, args.gradebook]
     for flag, target, others in (
-        ("-o", args.output, kept),
+        ("-o", args.output, [*args.files, args.key, args.gradebook]),
         ("--gradebook", upload, [*args.files, args.key, args.marked, args.output]),
     ):
         if any(_same(target, other) for other in others):

@@ -16,7 +16,7 @@ from samesense.tables import Row
 _MARK = ("mark", "marks", "teacher mark", "my mark", "grade", "score")
 _HEADERS = ("student", "question", "answer", "checked", "suggested", *_MARK)
 _NO = ("", "false", "no", "n", "0", "falsch", "faux", "falso", "onwaar")
-_COMPARED = 8000  # characters: a workbook moves the end of a longer answer elsewhere
+_COMPARED = 4000  # characters: a workbook moves the end of a longer answer elsewhere
 
 
 class Correction(NamedTuple):
@@ -168,7 +168,7 @@ class _Columns:
 def _text_key(text: str) -> str:
     """Return what outlasts a trip through a spreadsheet, which turns 1.50 into 1.5."""
     value = number(text)
-    letters = "".join(filter(str.isprintable, "".join(text[:_COMPARED].split())))
+    letters = "".join(filter(str.isprintable, "".join(text.split())))[:_COMPARED]
     return letters.casefold() if value is None else str(value)
 
 

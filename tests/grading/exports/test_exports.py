@@ -136,6 +136,15 @@ def test_score_columns_are_found_wherever_they_stand(read):
     assert [(each.text, each.points) for each in work.questions] == [("Why?", 2)]
 
 
+def test_answers_that_read_like_headings_lose_no_student(read):
+    work = read("Pupil,Q1,Q2\nA,so,thus\nB,state,reference\n")
+    assert texts(work) == ["so", "thus", "state", "reference"]
+
+
+def test_an_unusual_first_heading_names_the_students(read):
+    assert rows(read("Who,Why?\nA,so\n")) == [["A", "Why?", "so"]]
+
+
 def test_a_row_of_totals_is_no_student(read):
     work = read("Name,Why?,Score\nA,so,1\nTotal,,1\n")
     assert texts(work) == ["so"]

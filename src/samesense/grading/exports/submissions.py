@@ -25,7 +25,10 @@ _NAMES = {
     "first_name": rf"{_YOUR}(?:first|given|fore)name",
     "last_name": rf"{_YOUR}(?:last|family|sur)name",
 }
-PERSON_HEADERS = ("student", "name", "full name", "first name", "last name", "email address")
+PERSON_HEADERS = (
+    *("student", "pupil", "learner", "candidate", "name", "student name", "full name"),
+    *("first name", "last name", "email", "email address", "student id", "class"),
+)
 _LABEL = re.compile(r"(?:(?:q|question|response|answer)[\s._#-]*)?(\d{1,4}[a-z]?)[.:)]?", re.I)
 
 

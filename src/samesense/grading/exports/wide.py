@@ -1,6 +1,7 @@
 """A row a student and a column a question, as a teacher types it and as forms export it."""
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 
 from samesense.grading.exports.cells import moments, number
 from samesense.grading.exports.sheet import Sheet, text_at
@@ -77,4 +78,13 @@ def _recognises(sheet: Sheet) -> bool:
     )
 
 
-FORMAT = ExportFormat("table", PERSON_HEADERS, _recognises, read_columns)
+def _read(sheet: Sheet) -> Iterator[Submission]:
+    """Where no heading says who answered, a first one of a single word does."""
+    unnamed = not person_columns(sheet) and 0 not in sheet.matching(_ASIDE)
+    if unnamed and sheet.columns[0].strip().isalpha():
+        sheet = replace(sheet, columns=("student", *sheet.columns[1:]))
+    return read_columns(sheet)
+
+
+_HEADERS = (*PERSON_HEADERS, "Q1", "Q2", "Q3", "Question 1", "Question 2", "Question 3")
+FORMAT = ExportFormat("table", _HEADERS, _recognises, _read)

@@ -1,5 +1,6 @@
 """Each student's total, and which of their attempts counts."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,7 +17,7 @@ class Total(NamedTuple):
 
     @property
     def points(self) -> float:
-        return round(sum(each.mark or 0 for each in self.marks), 4)
+        return round(math.fsum(each.mark or 0 for each in self.marks), 4)
 
     @property
     def unmarked(self) -> int:

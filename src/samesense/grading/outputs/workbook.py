@@ -12,7 +12,7 @@ from samesense.tables import Cell, cell_text
 Rows = Sequence[Sequence[Cell]]
 _MOST_ROWS = 100_000
 _MOST_COLUMNS = 1000
-_LONGEST = 16_000
+_LONGEST = 32_767  # in UTF-16 units
 
 
 def suits(path: StrPath, rows: Rows) -> bool:
@@ -24,7 +24,7 @@ def suits(path: StrPath, rows: Rows) -> bool:
 
 def _is_plain(cell: Cell) -> bool:
     if isinstance(cell, str):
-        return len(cell) <= _LONGEST
+        return len(cell.encode("utf-16-le", "replace")) <= 2 * _LONGEST
     return cell is None or (isinstance(cell, int | float) and math.fabs(cell) < 1e15)
 
 
