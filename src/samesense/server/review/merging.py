@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from samesense.grading.classwork import Answer, Classwork
+from samesense.grading.classwork import Answer, Classwork, Question
 from samesense.server.review.quiz import Roll
 
 _MOST = 0.8  # the share of answers that a reworded question has in common with its old self
@@ -27,14 +27,21 @@ def difference(old: Roll, later: Classwork) -> str:
 def merged(old: Roll, later: Classwork) -> Classwork:
     """The later export replaces a student's answers to its questions. All else stays."""
     was, new = old.work, Roll(_with_known_ids(old, later))
-    later = new.work
+    questions = {question.id: question for question in was.questions}
+    questions |= {q.id: _filled(q, questions.get(q.id, q)) for q in new.work.questions}
+    later = replace(
+        new.work,
+        questions=tuple(questions.values()),
+        points=later.points if questions.keys() == new.answers.keys() else None,
+        gradebook=later.gradebook or was.gradebook,
+    )
     absent = {student.id for student in later.students if not student.attempted}
     had = {place[:2] for place in old.places if place.text}
     fresh = [a for a in later.answers if a.student not in absent or new.place(a)[:2] not in had]
     replaced = {new.place(answer)[:2] for answer in fresh}
     kept = [answer for answer in was.answers if old.place(answer)[:2] not in replaced]
     if not kept:
-        return replace(later, gradebook=later.gradebook or was.gradebook)
+        return later
     if was.columns != later.columns:
         kept, fresh = _with_columns(kept, was), _with_columns(fresh, later)
     answers = (*kept, *fresh)
@@ -49,16 +56,21 @@ def merged(old: Roll, later: Classwork) -> Classwork:
         )
         present.add(student.id)
     present |= students.keys() - {answer.student for answer in was.answers}
-    questions = {each.id: each for each in (*was.questions, *later.questions)}
     return replace(
         later,
         platform=later.platform if later.platform == was.platform else "mixed",
         students=tuple(each for each in students.values() if each.id in present),
-        questions=tuple(questions.values()),
         answers=answers,
         columns=later.columns if later.columns == was.columns else (),
-        points=later.points if questions.keys() == new.answers.keys() else None,
-        gradebook=later.gradebook or was.gradebook,
+    )
+
+
+def _filled(question: Question, before: Question) -> Question:
+    return replace(
+        question,
+        text=question.text or before.text,
+        points=before.points if question.points is None else question.points,
+        references=question.references or before.references,
     )
 
 

@@ -1,0 +1,225 @@
+import base64
+import csv
+import http.client
+import io
+import json
+import shutil
+import threading
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+import samesense
+from samesense.results import Comparison
+from samesense.server import launch
+from samesense.server.review.app import review_app
+from samesense.server.review.desk import Desk
+from samesense.server.review.session import Session
+
+SEARCH, STACK = "What must be true for binary search?", "How does a stack remove items?"
+KEY = [
+    ["question", "reference", "points"],
+    [SEARCH, "The list must be sorted.", 1],
+    [STACK, "Pop removes the newest item from the top.", 2],
+]
+ANSWERS = {
+    "One": ["The list must be sorted.", "Pop removes the newest item from the top."],
+    "Two": ["The list must be sorted.", "Maybe pop removes an item."],
+    "Three": ["The list must be sorted.", "Maybe pop removes an item."],
+    "Four": ["The list must not be sorted.", "Maybe pop removes an item."],
+    "Five": ["Maybe it has to be in order.", "Maybe pop removes an item from it."],
+    "Six": ["", "We had lunch in the park."],
+}
+
+
+class Overlap:
+    """Goes by shared words, and is unsure of an answer that says "maybe"."""
+
+    signature = "overlap"
+
+    def compare(self, pairs, *, explain=False):
+        found = []
+        for answer, reference in pairs:
+            a, b = (set(text.lower().strip(".").split()) for text in (answer, reference))
+            share = len(a & b) / len(b)
+            verdict = "same" if share > 0.8 else "different"
+            scores = {"similarity": 0.4 + share * 0.6, "probability": share**4}
+            found.append(Comparison(**scores, verdict=verdict, unsure="maybe" in a))
+        return found
+
+
+def table(rows):
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue().encode()
+
+
+def moodle(answers=ANSWERS, questions=(SEARCH, STACK)):
+    """Return a Moodle responses report. A list of pairs can give a student several attempts."""
+    header = ["Last name", "First name", "Email address", "Status"]
+    header += [
+        f"{kind} {n + 1}" for n in range(len(questions)) for kind in ("Question", "Response")
+    ]
+    rows = [
+        [name, "Student", f"{name.lower()}@example.org", "Finished"]
+        + [cell for pair in zip(questions, texts, strict=True) for cell in pair]
+        for name, texts in (answers.items() if isinstance(answers, dict) else answers)
+    ]
+    return table([header, *rows])
+
+
+class Client:
+    """Makes the page's requests to a server that the test started."""
+
+    def __init__(self, port):
+        self.port, self.url = port, f"http://127.0.0.1:{port}/"
+
+    def send(self, method, path, body=None, headers=None):
+        with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)) as link:
+            link.request(method, path, body, headers or {})
+            reply = link.getresponse()
+            return reply.status, reply.headers, reply.read()
+
+    def post(self, path, body=None, **query):
+        """Return the reply, which for a refusal has `error` and `code`."""
+        raw = isinstance(body, bytes)
+        headers = {} if raw else {"Content-Type": "application/json"}
+        path = f"/api/{path}?{urlencode(query, doseq=True)}"
+        reply = self.send("POST", path, body if raw else json.dumps(body or {}), headers)
+        return json.loads(reply[2])
+
+    def upload(self, files, path="files", **query):
+        sizes = [len(content) for content in files.values()]
+        return self.post(path, b"".join(files.values()), name=list(files), size=sizes, **query)
+
+    def state(self, wait=True, **query):
+        for _ in range(6000):
+            state = json.loads(self.send("GET", f"/api/state?{urlencode(query)}")[2])
+            if not (wait and state.get("work", {}).get("busy")):
+                return state
+            time.sleep(0.02)
+        raise AssertionError("the suggestions never came")
+
+    def question(self, number):
+        return self.state(question=self.state()["questions"][number - 1]["id"])["question"]
+
+    def answers(self, number):
+        """Return a question's answers by the student's last name."""
+        found = self.question(number)["answers"].values()
+        return {answer["name"].removeprefix("Student "): answer for answer in found}
+
+    def marks(self, number):
+        found = self.answers(number).items()
+        return {name: answer["mark"] for name, answer in found if answer["mark"] is not None}
+
+    def give(self, number, marks, **more):
+        question, answers = self.question(number), self.answers(number)
+        given = {"question": question["id"], "points": question["points"], **more}
+        given["marks"] = {answers[name]["id"]: mark for name, mark in marks.items()}
+        return self.post("marks", {"quiz": self.state()["quiz"]["id"], **given})
+
+    def type_key(self, number, **fields):
+        where = {"quiz": self.state()["quiz"]["id"], "id": self.question(number)["id"]}
+        return self.post("key", where | fields)
+
+    def download(self, kind, **more):
+        reply = self.post("download", {"kind": kind, **more}, quiz=self.state()["quiz"]["id"])
+        if "content" in reply:
+            reply["content"] = base64.b64decode(reply["content"])
+        if reply.get("name", "").endswith(".csv"):
+            reply["rows"] = list(csv.DictReader(io.StringIO(reply["content"].decode("utf-8-sig"))))
+        return reply
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The sample class, and the helpers that test modules cannot import."""
+
+    class Sample:
+        questions, answers, key = (SEARCH, STACK), ANSWERS, table(KEY)
+
+    Sample.moodle, Sample.table, Sample.client = staticmethod(moodle), staticmethod(table), Client
+    Sample.method = Overlap
+    return Sample
+
+
+@pytest.fixture
+def serve():
+    """Run an app on a free port until the test ends."""
+
+    def run(app):
+        listener = launch.listen(0, 0)
+        server = launch.make_server(app)
+        thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
+        client = Client(listener.getsockname()[1])
+        thread.start()
+
+        def stop():
+            server.should_exit = server.force_exit = True
+            thread.join()
+
+        client.stop = stop
+        running.callback(stop)
+        return client
+
+    with ExitStack() as running:
+        yield run
+
+
+@pytest.fixture
+def start(serve, tmp_path):
+    """Serve the page on this test's session, after taking what a command would have named."""
+
+    def run(delivery=None, load=lambda: samesense.load(Overlap()).marker(), **options):
+        desk = Desk(Session(tmp_path / "session.sqlite"), load, **options)
+        if delivery:
+            desk.resume(delivery)
+        return serve(review_app(desk))
+
+    return run
+
+
+@pytest.fixture
+def client(start):
+    """A server with the sample class and its key."""
+    client = start()
+    assert "error" not in client.upload({"quiz.csv": moodle(), "key.csv": table(KEY)})
+    return client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        paths = [shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome")]
+        paths.append(playwright.chromium.executable_path)
+        installed = next((path for path in paths if path and Path(path).exists()), None)
+        if installed is None:
+            pytest.skip("Chromium is not installed: run `playwright install chromium`")
+        launched = playwright.chromium.launch(executable_path=installed)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Open the page, and hold every visit to raising no error and loading nothing from outside."""
+    page = browser.new_page()
+    requests, errors = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on("console", lambda said: "Failed to load" in said.text or errors.append(said.text))
+
+    def opened(client):
+        client.state()
+        page.goto(client.url)
+        page.locator("#welcome:visible, .group.current").wait_for()
+        return page
+
+    yield opened
+    page.close()
+    assert errors == []
+    assert all(url.startswith(("http://127.0.0.1:", "blob:")) for url in requests)
