@@ -1,6 +1,7 @@
 """The default model beside its peers, on the test splits. It prints a Markdown table."""
 
 import argparse
+import random
 from pathlib import Path
 
 import numpy as np
@@ -78,6 +79,15 @@ def pairs_of(rows):
     return [(row["text_a"], row["text_b"]) for row in rows]
 
 
+def sample(rows, size):
+    """Return the places of about `size` rows, drawn with a seed. An item's rows stay together."""
+    keys = [row.get("item", at) for at, row in enumerate(rows)]
+    distinct = list(dict.fromkeys(keys))
+    count = min(len(distinct), size * len(distinct) // len(rows))
+    drawn = set(random.Random(0).sample(distinct, count))
+    return [at for at, key in enumerate(keys) if key in drawn]
+
+
 def trust_figures(data, model, sets, results):
     """Calibration, the worth of `unsure`, and what the rules cost, on qqp and paws together."""
     found = results["qqp"] + results["paws"]
@@ -121,7 +131,12 @@ def print_table(columns):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--no-peers", action="store_true", help="they take half an hour on 2 cores")
+    parser.add_argument(
+        "--peer-rows",
+        type=int,
+        default=10_000,
+        help="run the peers on about this many rows of each set (0: none); all take an hour",
+    )
     args = parser.parse_args()
     sets = {name: read_split(args.data, split) for name, split in SPLITS.items()}
     model = Sense()
@@ -129,10 +144,16 @@ def main():
     print(scorer.signature, end="\n\n")
     results = {name: scorer.compare_many(pairs_of(rows)) for name, rows in sets.items()}
     print_table({"qqp and paws together": trust_figures(args.data, model, sets, results)})
-    peers = (
-        {} if args.no_peers else {name: peer_figures(peer, sets) for name, peer in PEERS.items()}
-    )
-    print_table({"samesense": own_figures(sets, results), **peers})
+    print_table({"samesense, whole splits": own_figures(sets, results)})
+    if args.peer_rows:
+        chosen = {name: sample(rows, args.peer_rows) for name, rows in sets.items()}
+        sets, results = (
+            {name: [whole[name][at] for at in chosen[name]] for name in sets}
+            for whole in (sets, results)
+        )
+        print("Rows:", {name: len(rows) for name, rows in sets.items()})
+        peers = {name: peer_figures(peer, sets) for name, peer in PEERS.items()}
+        print_table({"samesense": own_figures(sets, results), **peers})
 
 
 if __name__ == "__main__":

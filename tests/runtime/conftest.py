@@ -2,7 +2,26 @@ import json
 
 import pytest
 
-WORDS = ["the", "a", "cat", "dog", "sat", "ran", "on", "under", "mat", "table", "not", "is", "was", "big", "small", "red", "blue", "and"]
+WORDS = [
+    "the",
+    "a",
+    "cat",
+    "dog",
+    "sat",
+    "ran",
+    "on",
+    "under",
+    "mat",
+    "table",
+    "not",
+    "is",
+    "was",
+    "big",
+    "small",
+    "red",
+    "blue",
+    "and",
+]
 SIZE = {"vocab_size": len(WORDS) + 4, "pad_token_id": 1, "initializer_range": 0.08}
 LAYERS = {
     "hidden_size": 64,

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import torch
@@ -36,7 +38,7 @@ def test_cls_pooling_takes_the_first_token(tiny, texts):
 @pytest.mark.parametrize("family", ["bert", "deberta-v2"])
 def test_logits_are_those_of_transformers(family, tiny, texts):
     folder, model, tokenizer = tiny(family, classes=3)
-    pairs = list(zip(texts[:6], texts[1:7], strict=True))
+    pairs = list(pairwise(texts[:7]))
     network, _ = open_cross_encoder(folder, Settings("fp32"))
     for pair, found in zip(pairs, network.run(network.tokenize(pairs)), strict=True):
         tokens = tokenizer.encode(*pair)
@@ -66,7 +68,7 @@ def test_the_trainers_network_agrees_with_the_graph(tiny, texts, tmp_path):
     adapter = first_adapter(base)
     write_adapter({k: v + rng.normal(0, 0.03, v.shape) for k, v in adapter.items()}, path)
     graph, _ = open_cross_encoder(folder, Settings("fp32"), path)
-    rows = graph.tokenize(list(zip(texts[:6], texts[1:7], strict=True)))
+    rows = graph.tokenize(list(pairwise(texts[:7])))
     ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(row.ids) for row in rows], batch_first=True)
     for int8, tolerance in ((False, 1e-4), (True, 0.05)):
         logits = Network(base, read_tensors(path), "cpu", int8)(ids).detach()

@@ -9,7 +9,18 @@ import pytest
 import samesense
 from samesense import SamesenseError
 
-THINGS = ["printer", "laptop", "router", "monitor", "keyboard", "scanner", "tablet", "phone", "camera", "speaker"]
+THINGS = [
+    "printer",
+    "laptop",
+    "router",
+    "monitor",
+    "keyboard",
+    "scanner",
+    "tablet",
+    "phone",
+    "camera",
+    "speaker",
+]
 FAULTS = ["is broken", "is too slow", "makes a noise", "shows an error", "keeps restarting"]
 
 

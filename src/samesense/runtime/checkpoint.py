@@ -168,4 +168,5 @@ def _bucketed_bias(model: Checkpoint, table: Array) -> Array:
     distance = _distances(model)
     far = 8 + (np.log(np.maximum(abs(distance), 8) / 8) / np.log(16) * 8 + 1e-6).astype(int)
     bucket = np.where(abs(distance) < 8, abs(distance), np.minimum(far, 15)) + 16 * (distance > 0)
-    return table[bucket].T
+    bias: Array = table[bucket].T
+    return bias

@@ -69,7 +69,7 @@ def train_on(
         if adapter:
             from samesense.training.tuning import tune
 
-            tuning = np.flatnonzero(~held & ~calibrating)
+            tuning = np.flatnonzero(~held & ~calibrating).tolist()
             tune(
                 model,
                 [pairs[at] for at in tuning],
@@ -153,7 +153,7 @@ def _places(pairs: Sequence[Pair], labels: Flags, seed: int) -> Floats:
     """Spread each class evenly from 0 to 1. Copies of a pair share a place, so none leaks."""
     rng = np.random.default_rng(abs(seed))
     distinct = {frozenset(pair): label for pair, label in zip(pairs, labels, strict=True)}
-    place = {}
+    place: dict[frozenset[str], float] = {}
     for wanted in (False, True):
         members = [pair for pair, label in distinct.items() if label == wanted]
         place |= dict(

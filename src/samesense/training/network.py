@@ -161,4 +161,5 @@ class Network:
             query @ key.mT,
             alpha=(3 * width / count) ** -0.5,
         )
-        return (scores.softmax(3) @ value).permute(1, 2, 0, 3).reshape(batch, length, width)
+        mixed: Tensor = scores.softmax(3) @ value
+        return mixed.permute(1, 2, 0, 3).reshape(batch, length, width)

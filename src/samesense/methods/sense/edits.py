@@ -152,8 +152,8 @@ def _replacement(change: _Change, pair: ReadPair) -> Edit:
         )
         if not stem or any(key.startswith(stem) for key in _keys(change.b if cues_a else change.a)):
             flipped = len(pair.a.negations) != len(pair.b.negations) or len(pair.a.negations) == 1
-            sides = (marked, ()) if cues_a else ((), marked)
-            return Edit("negation", *sides, undo, 4.0 if flipped else 1.5, cue.focus)
+            a, b = (marked, ()) if cues_a else ((), marked)
+            return Edit("negation", a, b, undo, 4.0 if flipped else 1.5, cue.focus)
     content = _content(change.a), _content(change.b)
     if not a or not b:
         return Edit("detail", a, b, undo, 0.2 + min(sum(content), 4) * 0.4)
