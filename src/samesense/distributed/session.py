@@ -1,11 +1,11 @@
 """Joining the cluster in RAY_ADDRESS, or starting one that keeps to this machine."""
 
-import importlib.metadata
 import logging
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib.metadata import PackageNotFoundError, version
 from unittest import mock
 
 from samesense.errors import SamesenseError
@@ -44,8 +44,8 @@ def session(cores: int | None) -> Iterator[None]:
 
 def _check_release(local: bool) -> None:
     try:
-        release = importlib.metadata.version("ray")
-    except importlib.metadata.PackageNotFoundError:
+        release = version("ray")
+    except PackageNotFoundError:
         raise SamesenseError(
             "--engine ray needs Ray. Run `pip install 'samesense[ray]'`.", code="missing-extra"
         ) from None

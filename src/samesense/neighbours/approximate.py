@@ -12,10 +12,12 @@ import numpy as np
 from samesense.neighbours.found import NOBODY, Found, Rows, Vectors
 
 LISTS_PER_ROOT = 3  # times the square root of the number of rows
-PROBES = 48
+# A query reads the nearest lists until it has seen this many lists' worth of rows. So it looks
+# further where lists are still empty, and rows that all fall in one list do not cost their square.
+SCANNED_LISTS = 40
+MOST_PROBES = 160
 SAMPLES_PER_LIST = 32
 ROUNDS = 8
-LONGEST_SCAN = 4  # times the usual one: rows that no list can tell apart must not cost their square
 
 
 class ApproximateIndex:
@@ -33,8 +35,8 @@ class ApproximateIndex:
         self._index.cp.min_points_per_centroid = 1  # or it warns on stderr
         self._index.by_residual = False
         self._index.train(vectors[sample])
-        self._index.nprobe = PROBES
-        self._index.max_codes = LONGEST_SCAN * PROBES * len(rows) // lists
+        self._index.nprobe = MOST_PROBES
+        self._index.max_codes = SCANNED_LISTS * len(rows) // lists
 
     def add(self, rows: Rows) -> None:
         self._index.add_with_ids(self._vectors[rows], rows)
