@@ -29,7 +29,7 @@ QUIZ = {
         "A stack is last in, first out: push adds an item to the top and pop removes the top item.",
         2,
     ): {
-        "Push adds an item to the top and pop removes the top item, so it is last in, first out.": 8,
+        "Push adds an item to the top and pop removes the top item: last in, first out.": 8,
         "Last in, first out. Push puts an item on the top and pop takes the top one off.": 5,
         "New things go on the pile and the newest one always comes off first.": 2,
         "Push adds an item to the top.": 3,

@@ -144,3 +144,16 @@ def test_a_key_for_another_quiz_waits_for_its_answers(client, start, named, samp
     assert again.question(1)["key"]["references"] == ["The list must be sorted."]
     again.upload({"next.csv": sample.moodle(questions=("Why?", "When?"))}, into="new")
     assert again.question(1)["key"]["references"] == ["Heat."]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["moodle_responses.csv", "moodle_worksheet*", "canvas*", "blackboard*er.xls", "micro*"],
+)
+def test_each_platform_goes_from_upload_to_gradebook(start, fixtures, pattern):
+    folder, client = fixtures / "exports", start()
+    paths = [*sorted(folder.glob(pattern)), folder / "moodle_questions.xml"]
+    reply = client.upload({path.name: path.read_bytes() for path in paths})
+    assert "The key covers 3 of 3 questions." in reply["notes"]
+    assert len(client.download("csv")["rows"]) == 18
+    assert client.download("gradebook")["content"]

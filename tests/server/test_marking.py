@@ -61,6 +61,17 @@ def test_new_points_scale_the_marks_and_refuse_one_given_on_the_old_scale(client
     assert client.give(2, {"Six": 2}, points=2)["code"] == "stale"
 
 
+def test_a_typed_key_that_cannot_be_used_is_refused_and_the_old_one_kept(client):
+    before = client.question(1)["key"]
+    for fields, said in [
+        ({"points": -1}, "points"),
+        ({"points": 1, "wrong_answers": [{"text": "It is long."}]}, "nothing to mark against"),
+        ({"points": 1, "key_points": [{"text": "x" * 20_001}]}, "limit"),
+    ]:
+        assert said in client.type_key(1, **fields)["error"]
+    assert client.question(1)["key"] == before
+
+
 def test_suggestions_follow_the_step_and_the_teachers_marks_do_not(client):
     assert client.answers(2)["Two"]["suggested"] % 1
     client.give(2, {"Six": 0.3})
@@ -85,6 +96,25 @@ def test_downloads_hold_the_teachers_marks_and_the_revised_suggestions(client):
     assert "doubtful" in marks["notes"][-1]
     totals = {row["Email address"]: row for row in client.download("gradebook")["rows"]}
     assert totals["two@example.org"]["Short answers"] == "3.00"
+
+
+def test_the_page_and_the_grade_command_agree(start, sample, command, tmp_path, scorer):
+    header = ["name", "id", "section", "submitted", f"11: {sample.questions[0]}", "1.0"]
+    texts = [answers[0] for answers in sample.answers.values()] + ["sorted " * 3000]
+    rows = [[f"Student {n}", n, "A", "", text, n % 2, 0, 0, 0] for n, text in enumerate(texts, 1)]
+    files = {
+        "quiz.csv": sample.table([[*header, "n correct", "n incorrect", "score"], *rows]),
+        "key.csv": sample.key,
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    marks = tmp_path / "marks.csv"
+    command("grade", tmp_path / "quiz.csv", "--key", tmp_path / "key.csv", "--step=.5", "-o", marks)
+    client = start(load=scorer.marker, step=0.5)
+    client.upload(files)
+    assert client.download("csv")["content"].decode() == marks.read_bytes().decode()
+    answers = client.answers(1)
+    assert (answers["1"]["suggested"], answers["4"]["suggested"]) == (1, 0)
 
 
 def test_a_formula_stays_text_in_the_workbook(start, sample):
@@ -165,15 +195,3 @@ def test_no_marks_are_downloaded_while_answers_are_being_read(start, sample):
     assert "still being read" in client.post("download", {"kind": "csv"}, quiz=1)["error"]
     loaded.set()
     assert len(client.download("csv")["rows"]) == 12
-
-
-def test_the_real_model_suggests_what_grade_does(start, sample, scorer):
-    client = start(load=scorer.marker)
-    client.upload({"quiz.csv": sample.moodle(), "key.csv": sample.key})
-    answers = client.answers(1)
-    texts = [each["text"] for each in answers.values()]
-    grades = scorer.grade(texts, "The list must be sorted.", question=sample.questions[0])
-    assert [(each["suggested"], each["doubtful"]) for each in answers.values()] == [
-        (grade.mark, grade.review) for grade in grades
-    ]
-    assert (answers["One"]["suggested"], answers["Four"]["suggested"]) == (1, 0)

@@ -10,7 +10,7 @@ from typing import Literal
 
 from samesense.errors import SamesenseError
 from samesense.grading.classwork import Attempt, Classwork, Gradebook
-from samesense.grading.exports import read_classwork, read_gradebook
+from samesense.grading.exports import describe, read_classwork, read_gradebook
 from samesense.grading.exports.cells import counted, wording
 from samesense.grading.keys import KeyEntry, match_key, read_key, with_keys
 from samesense.server.review.merging import difference, merged
@@ -133,8 +133,7 @@ def _take_answers(
         current = next((each for each in quizzes if not difference(each.roll, work)), None)
     if current is None:
         quiz = records.add_quiz(name, work)
-        people = len({student.person or student.id for student in work.students})
-        said = f"Read {counted(people, 'student')} and {counted(len(work.questions), 'question')}."
+        said = describe(work)
     else:
         quiz = current.id
         records.set_work(quiz, merged(current.roll, work))

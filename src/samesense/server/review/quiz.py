@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from samesense.errors import SamesenseError
+from samesense.grading.checks import LONGEST_TEXT
 from samesense.grading.classwork import Answer, Classwork, Question
 from samesense.grading.key import Key
 from samesense.grading.keys import match_key
@@ -41,11 +42,18 @@ class Mark(NamedTuple):
         return round(self.mark * points / self.points, 4) if self.points else 0.0
 
 
+def _within_limit(answer: Answer) -> Answer:
+    if len(answer.text) <= LONGEST_TEXT:
+        return answer
+    size = f"{len(answer.text):,} characters, and the limit is {LONGEST_TEXT:,}"
+    return replace(answer, error=f"The answer has {size}. Mark it yourself.")
+
+
 class Roll:
     """A class's answers as they were read, indexed."""
 
     def __init__(self, work: Classwork) -> None:
-        self.work = work
+        self.work = work = replace(work, answers=tuple(map(_within_limit, work.answers)))
         self.own_keys, _ = match_key([], work)
         self.answers: dict[str, list[Answer]] = defaultdict(list)
         for answer in work.answers:

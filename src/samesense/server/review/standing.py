@@ -85,7 +85,13 @@ def _graded(line: Line, first: Grade, grade: Grade, rewritten: bool) -> Line:
     """An answer that the teacher marked keeps the suggestion from before any teaching."""
     if line.marked.own_mark is not None:
         grade = first
-    elif rewritten:
+    elif grade.mark == first.mark:  # a revision that rounding hides is not announced
+        grade = replace(first, review=grade.review, doubt=grade.doubt)
+    answer = line.marked.answer
+    if not answer.by_teacher and (answer.platform_mark or 0) > grade.mark + 0.005:
+        said = f"{grade.feedback} The platform gave it {answer.platform_mark:g}."
+        grade = replace(grade, review=True, feedback=said)
+    if rewritten:
         grade = replace(grade, review=True, doubt=1.0)
     marked = replace(line.marked, grade=grade)
     return Line(marked, line.apart, line.doubtful and marked.review)

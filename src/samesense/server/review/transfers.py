@@ -67,7 +67,8 @@ def download(quiz: Quiz, suggester: Suggester, kind: Kind, column: str | None) -
     with TemporaryDirectory() as folder:
         path = Path(folder, name)
         if kind == "key":
-            notes = write_key_template(quiz.work, path)
+            keys = {q.id: key for q in quiz.work.questions if (key := quiz.scheme(q).key)}
+            notes = write_key_template(quiz.work, path, keys)
         else:
             notes = _write_marks(quiz, suggester, path, kind == "gradebook", column)
         content = base64.b64encode(path.read_bytes()).decode()

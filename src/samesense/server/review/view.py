@@ -1,5 +1,6 @@
 """What the page is told: plain values, ready for JSON."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -11,6 +12,8 @@ from samesense.server.review.standing import Line, Standing, standings
 from samesense.server.review.suggesting import Suggester
 
 Json = dict[str, Any]
+_WORDS = {"the reference": "the model answer", "the teacher's marks": "your marks"}
+_OUTSIDE_QUOTES = re.compile("|".join(['"[^"]*"', *_WORDS]))
 _TONES = {
     **dict.fromkeys(("match", "copy"), "for"),
     **dict.fromkeys(("negation", "contradicted", "value", "mistake"), "against"),
@@ -96,7 +99,7 @@ def _answer(quiz: Quiz, line: Line, names: dict[str, str], points: float) -> Jso
     earlier = quiz.earlier(answer)
     from_platform = grade is None and answer.platform_mark is not None and not answer.by_teacher
     if grade:
-        said = grade.feedback
+        said = _OUTSIDE_QUOTES.sub(lambda found: _WORDS.get(found[0], found[0]), grade.feedback)
     else:
         said = answer.error or ("This mark came with the export." if from_platform else "")
     return {

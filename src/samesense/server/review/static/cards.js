@@ -51,12 +51,12 @@ export function card({ answers, lines, current, picked, points, step, was }, act
       mark === undefined ? "Mixed" : el("b", {}, mark === null ? "–" : number(mark)),
       mark !== undefined && ` / ${number(points)}`,
       note && el("small", {}, note)),
-    el("ul", { className: "answers" }, ...lines.map((line) => answerLine(line, mark, picked, actions))),
+    el("ul", { className: "answers" }, ...lines.map((line) => answerLine(line, lines.length, mark, picked, actions))),
     current && controls(target, answers.length, points, step, actions),
   ];
 }
 
-function answerLine(line, groupMark, picked, actions) {
+function answerLine(line, lines, groupMark, picked, actions) {
   const [answer] = line;
   const mark = shownMark(answer);
   const onclick = (event) => {
@@ -71,7 +71,7 @@ function answerLine(line, groupMark, picked, actions) {
     mark !== null && (answer.apart || mark !== groupMark) &&
       el("span", { className: "own" }, `${answer.apart ? "marked apart" : answer.mark === null ? "suggested" : "your mark"}: ${number(mark)}`),
     line.length > 1
-      ? el("button", { className: "link who", title: names, onclick }, count(line.length, "student"))
+      ? el("button", { className: "link who", title: names, onclick }, lines > 1 ? count(line.length, "student") : "Show each")
       : el("small", { className: "who", dir: "auto" }, names),
     answer.earlier && el("p", { className: "earlier" },
       `This answer has changed. You gave ${number(answer.earlier.mark)} for the earlier one: “${answer.earlier.text}”`));

@@ -130,9 +130,16 @@ function save(markOf, advance = true) {
     complain(error);
   });
   previous = { at, picked };
-  const unmarked = groups.findIndex((_, index) => index > at && standing(members(index)) !== "marked");
   const stay = !advance || (picked && standing(members(at)) !== "marked");
-  choose(stay || unmarked < 0 ? at : unmarked);
+  choose(stay ? at : nextGroup(before.some((answer) => answer.doubtful)));
+}
+
+// From a doubtful group, pass over those that the teacher's marks have settled since the sort.
+function nextGroup(checking) {
+  const all = groups.map((_, index) => index);
+  const later = all.slice(at + 1);
+  const doubtful = checking ? [...later, ...all].find((index) => standing(members(index)) === "doubtful") : undefined;
+  return doubtful ?? later.find((index) => standing(members(index)) !== "marked") ?? at;
 }
 
 export const actions = {

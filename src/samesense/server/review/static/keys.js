@@ -21,7 +21,7 @@ const KEYS = {
   ",": point,
   ArrowRight: enterGroup,
   ArrowLeft: leaveGroup,
-  Escape: leaveGroup,
+  Escape: () => ($("message").hidden ? leaveGroup() : $("dismiss").click()),
   Enter: actions.accept,
   Delete: actions.clear,
   Backspace: actions.clear,

@@ -5,6 +5,7 @@ import { $, count, el, fill, highlighted, number } from "./dom.js";
 import { open } from "./server.js";
 
 const MOST_BARS = 11;
+let shown = null;
 
 export function drawQuiz({ quiz, quizzes, questions, question }) {
   fill($("quizzes"), [quizzes, quiz.id], () =>
@@ -22,6 +23,8 @@ export function drawQuiz({ quiz, quizzes, questions, question }) {
     return el("li", {}, el("button", { ariaCurrent: String(current), title: each.title, onclick: () => open({ question: each.id }) },
       el("b", {}, index + 1), el("span", { dir: "auto" }, each.title), el("small", { className }, words)));
   }));
+  if (shown !== question.id) $("questions").querySelector("[aria-current=true]").scrollIntoView({ block: "nearest" });
+  shown = question.id;
 }
 
 function progressOf({ status, total, marked, doubtful }) {
@@ -37,6 +40,7 @@ export function drawQuestion({ questions, question, work }, chosen) {
   const answers = Object.values(question.answers);
   $("position").textContent = `Question ${index + 1} of ${questions.length} · ${count(question.points, "point")}`;
   $("title").textContent = question.title;
+  $("title").classList.toggle("long", question.title.length > 75);
   $("model").hidden = !question.key;
   $("no-key").hidden = Boolean(question.key);
   $("no-key-text").textContent = question.status === "left-out"
