@@ -27,7 +27,7 @@ WEIGHTS = {"scientsbank": 1, "beetle": 0.5, "beetle, one reference": 0.5, "saf":
 PENALTY = 10  # on the squared weights of standardised features
 REVIEW_SHARE = 1 / 3  # of scientsbank's answers
 LENIENT = {"correct": 1, "partial": 0.8, "incorrect": 0.6, "contradictory": 0.4, "irrelevant": 0.2}
-LEARNING = {"leniency": (0.3, 0.5, 0.8), "locality": (0.15, 0.25, 0.4), "reach": (0.15, 0.3, 0.6)}
+LEARNING = {"leniency": (0.4, 0.6, 0.8), "locality": (0.15, 0.25), "reach": (0.2, 0.4)}
 
 
 def fit(model, dev, start):
@@ -104,13 +104,12 @@ def learning_constants(model, dev, fitted):
     labelled = dev["scientsbank"] + dev["beetle"]
     lenient = [q._replace(credits=[LENIENT[label] for label in q.labels]) for q in labelled]
     some = labelled + lenient + dev["saf"]
-    marker = Marker(model, fitted)
-    grades = [marker.grade(each.answers, each.key) for each in some]
-
-    def error(constants):
-        trial = Marker(model, replace(fitted, **constants))
-        human, ours, _ = np.hstack([after_marks(trial, some, grades, seed) for seed in range(2)])
-        return ((human - ours) ** 2).mean()
-
     grid = [dict(zip(LEARNING, values, strict=True)) for values in product(*LEARNING.values())]
-    return min(grid, key=error)
+    markers = [Marker(model, replace(fitted, **constants)) for constants in grid]
+    errors = np.zeros(len(grid))
+    for seed, question in enumerate(some):
+        grades = markers[0].grade(question.answers, question.key)
+        for at, marker in enumerate(markers):
+            human, ours, _ = after_marks(marker, [question], [grades], seed)
+            errors[at] += ((human - ours) ** 2).sum()
+    return grid[errors.argmin()]

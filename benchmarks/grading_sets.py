@@ -21,7 +21,7 @@ LABELS = {
     "non_domain": "irrelevant",
 }
 CREDITS = {"correct": 1, "partial": 0.5}  # where a set has labels and no scores
-QUIZ_LABELS = ("correct", "correct", "partial", "contradictory", "incorrect")
+QUIZ_LABELS = ("correct", "correct", "partial", "contradictory", "incorrect", "irrelevant")
 
 
 class Question(NamedTuple):
@@ -64,13 +64,14 @@ def dev_sets(data):
 
 
 def quizzes():
-    """Model-written, and the only answers here from subjects other than science and networks."""
+    """Model-written, on many school subjects. Each question also gets a stray from the last."""
     lines = filter(None, data_text("quizzes.txt").splitlines())
+    rows = [[text.strip() for text in line.split("|")] for line in lines]
+    rows = [row for row in rows if is_held_out(row[0], HELD_OUT_ONE_IN)]
     credits = [CREDITS.get(label, 0) for label in QUIZ_LABELS]
     return [
-        Question(Key(reference, question), answers, list(QUIZ_LABELS), credits)
-        for question, reference, *answers in (map(str.strip, line.split("|")) for line in lines)
-        if is_held_out(question, HELD_OUT_ONE_IN)
+        Question(Key(reference, question), [*answers, rows[at - 1][3]], list(QUIZ_LABELS), credits)
+        for at, (question, reference, *answers) in enumerate(rows)
     ]
 
 

@@ -43,9 +43,11 @@ def _verdict(chances: Chances) -> tuple[GradeVerdict, float]:
         return "correct", 1.0
     if chances.contradictory > short:
         return "contradictory", 0.0
+    if chances.off_topic:
+        return "irrelevant", 0.0
     if chances.expected >= LEAST_CREDIT:
         return "partial", min(round(chances.expected, 1), MOST_PARTIAL)
-    return "irrelevant" if chances.off_topic else "incorrect", 0.0
+    return "incorrect", 0.0
 
 
 def verdict_for(credit: float) -> GradeVerdict:
