@@ -100,7 +100,7 @@ def recall(args):
     texts = list(dict.fromkeys(real_rows(args.data, args.rows)))
     matcher = samesense.load().matcher()
     vectors = np.vstack([matcher.embed(texts[at : at + 2048]) for at in range(0, len(texts), 2048)])
-    rows, floor = np.arange(len(texts)), matcher.least_cosine
+    rows, floor = np.arange(len(texts)), matcher.least_cosine(len(texts))
     exact, approximate = (
         np.vstack([x for _, x in nearest_earlier(vectors, rows, NEIGHBOURS, floor, exact=is_exact)])
         for is_exact in (True, False)

@@ -4,6 +4,7 @@ import csv
 import importlib.metadata
 import ipaddress
 import os
+import socket
 import subprocess
 import sys
 import time
@@ -83,6 +84,22 @@ def test_dedupe_is_unchanged_and_keeps_to_loopback(command, tmp_path):
     assert all(ipaddress.ip_address(each).is_loopback for each in addresses), addresses
     assert any(each.endswith("raylet") for each in programs)
     assert not any(each.endswith("dashboard.py") for each in programs)
+
+
+@needs_ray
+def test_an_address_without_a_cluster_is_refused(tmp_path):
+    path = write(tmp_path / "in.csv", [("text",), ("cat",)])
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        done = subprocess.run(
+            [sys.executable, "-m", "samesense", "dedupe", path, "--engine", "ray", *COSINE],
+            env=os.environ | {"RAY_ADDRESS": address, "ORT_DISABLE_TELEMETRY": "1"},
+            capture_output=True,
+            text=True,
+        )
+    assert done.returncode == 2
+    assert f"Cannot join the Ray cluster at {address}" in done.stderr
 
 
 @pytest.mark.parametrize(("release", "said"), [(None, "needs Ray"), ("9.0.0", "this is Ray 9.0.0")])

@@ -28,7 +28,6 @@ class Words:
 
     signature = "words:1"
     runtime = Settings(threads=1)
-    least_cosine = 0.7
     refuses_clashes = True
 
     def __init__(self):
@@ -40,6 +39,9 @@ class Words:
         self.calls += 1
         if self.calls == self.stop_at_call:
             raise KeyboardInterrupt
+
+    def least_cosine(self, texts):
+        return 0.7
 
     def as_encoded(self, text):
         return text

@@ -3,15 +3,18 @@
 import logging
 import os
 import secrets
+import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.metadata import PackageNotFoundError, version
 from unittest import mock
+from urllib.parse import urlsplit
 
 from samesense.errors import SamesenseError
 
 # Keeping Ray to itself rests on its private parts, so read them again before widening this.
 CHECKED_RELEASE = "2.61."
+PATIENCE_SECONDS = 10
 _QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_DATA_USAGE_DISABLED": "1",
@@ -87,10 +90,13 @@ def _join(address: str) -> None:
             code="no-cluster",
         )
     try:
+        head = urlsplit(f"//{address}")
+        if head.port:  # Ray would go on trying for minutes
+            socket.create_connection((head.hostname, head.port), PATIENCE_SECONDS).close()
         ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
     except (OSError, ValueError, RuntimeError, ray.exceptions.RayError) as error:
         raise SamesenseError(
-            f"Cannot join the Ray cluster at {address}: {error} Check RAY_ADDRESS, or unset it "
-            "to start a cluster here.",
+            f"Cannot join the Ray cluster at {address}: {str(error).rstrip('.')}. "
+            "Check RAY_ADDRESS, or unset it to start a cluster here.",
             code="no-cluster",
         ) from error

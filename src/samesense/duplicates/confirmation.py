@@ -80,18 +80,25 @@ class Confirmation:
             advance(1)
 
     def _candidates(self, text: int, near: Rows) -> list[int]:
-        """Return the representatives of its neighbours that are worth judging, nearest first."""
-        leaders = sorted(set(self._leaders[near].tolist()))
-        distances = -(self._vectors[leaders] * self._vectors[text]).sum(axis=1)
+        """Return the representatives of its neighbours that are worth judging.
+
+        The nearest neighbour's comes first, even if another is itself nearer: so close rows part
+        less often.
+        """
+        near = near[np.argsort(-self._cosines(text, near), kind="stable")]
+        leaders = np.array([*dict.fromkeys(self._leaders[near].tolist())])
         chosen: list[int] = []
-        for distance, leader in sorted(zip(distances.tolist(), leaders, strict=True)):
-            if -distance < self._floor or len(chosen) == CANDIDATES:
+        for leader in leaders[self._cosines(text, leaders) >= self._floor].tolist():
+            if len(chosen) == CANDIDATES:
                 break
             if self._values and self._values.clash(leader, text):
                 self.clashing.setdefault(text, leader)
             else:
                 chosen.append(leader)
         return chosen
+
+    def _cosines(self, text: int, others: Rows) -> Vectors:
+        return np.asarray((self._vectors[others] * self._vectors[text]).sum(axis=1))
 
     def _judge(self, pairs: list[tuple[int, int]]) -> Iterator[Comparison]:
         texts = self._texts

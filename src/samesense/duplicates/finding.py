@@ -92,7 +92,7 @@ def _confirm(
     conflicts: bool,
     progress: Progress,
 ) -> tuple[dict[int, Match], list[Conflict]]:
-    texts, floor = distinct.texts, matcher.least_cosine
+    texts, floor = distinct.texts, matcher.least_cosine(len(distinct.texts))
     if len(texts) < 2 or old in (0, len(texts)):
         return {}, []
     vectors = _embed(texts, engine, progress)

@@ -20,12 +20,11 @@ class Searchable(Protocol):
     runtime: Settings
 
     @property
-    def least_cosine(self) -> float:
-        """A pair below this is not worth comparing."""
-
-    @property
     def refuses_clashes(self) -> bool:
         """Whether texts whose values clash are never the same."""
+
+    def least_cosine(self, texts: int) -> float:
+        """Among so many texts, a pair below this is not worth comparing."""
 
     def as_encoded(self, text: str) -> str:
         """Return the text as the method gives it to its encoder."""
@@ -47,13 +46,15 @@ class Matcher:
         self._own, self._compare = own, compare
         self.signature = method.signature
         self.has_encoder = own is not None
-        self.least_cosine = own.least_cosine if own else -1.0
         self.refuses_clashes = own.refuses_clashes if own else False
         self.threads = own.runtime.threads if own else None
 
     @cached_property
     def _encoder(self) -> Encoder:
         return self._own.encoder if self._own else Encoder(MINILM, Settings())
+
+    def least_cosine(self, texts: int) -> float:
+        return self._own.least_cosine(texts) if self._own else -1.0
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         return self._encoder.encode([*map(self._own.as_encoded if self._own else tidy, texts)])

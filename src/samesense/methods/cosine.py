@@ -47,8 +47,7 @@ class Cosine:
             for row in zip(pairs, cosines.tolist(), chances.tolist(), strict=True)
         ]
 
-    @property
-    def least_cosine(self) -> float:
+    def least_cosine(self, texts: int) -> float:
         """The cosine at the threshold, less what rounding could cost."""
         chance = min(max(self._threshold, 1e-9), 1 - 1e-9)
         return MIDPOINT + math.log(chance / (1 - chance)) / SLOPE - 1e-5

@@ -47,8 +47,6 @@ class _Finding:
 
 
 class Sense:
-    least_cosine = 0.7  # for candidates of `dedupe`; chosen on qqp/dev
-
     def __init__(
         self,
         *,
@@ -98,6 +96,10 @@ class Sense:
         """Whether the rules keep apart even texts that are alike in all but a value."""
         signals = {name: np.array([float(name not in _AGAINST)]) for name in SIGNALS}
         return self.decider.decide(signals)[0].verdict != "same"
+
+    def least_cosine(self, texts: int) -> float:
+        """Chosen on qqp/dev. Most pairs between the two differ, so only a small job tries them."""
+        return 0.5 if texts <= 1000 else 0.7
 
     def as_encoded(self, text: str) -> str:
         return tidy(text)
