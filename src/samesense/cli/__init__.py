@@ -9,12 +9,12 @@ import sys
 import threading
 from collections.abc import Sequence
 
-from samesense.cli import compare, dedupe, evaluate, grade, review, score, train
+from samesense.cli import compare, dedupe, evaluate, grade, models, review, score, serve, train
 from samesense.cli.console import notice
 from samesense.errors import SamesenseError
 from samesense.version import __version__
 
-COMMANDS = (compare, score, dedupe, grade, review, evaluate, train)
+COMMANDS = (compare, score, dedupe, grade, review, serve, evaluate, train, models)
 
 
 def build_parser() -> argparse.ArgumentParser:

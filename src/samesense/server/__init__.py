@@ -1,1 +1,1 @@
-"""Local web servers: what they share (`guard`, `launch`), and the teacher's page (`review`)."""
+"""Web servers: what they share (`guard`, `launch`), the HTTP `api` and the `review` page."""

@@ -1,8 +1,10 @@
 """Keep other web sites away from a server on this computer, and bound what it is sent."""
 
-from collections.abc import Collection
+import asyncio
+from collections.abc import Callable, Collection
+from contextlib import suppress
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers, MutableHeaders
@@ -12,6 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from samesense.errors import SamesenseError
 
 LOCAL_NAMES = ("127.0.0.1", "localhost")
+BODY_SECONDS = 60.0  # a stalled sender must not keep the server from stopping
+_LINGER_SECONDS = 2
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -22,7 +26,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_STATUS = {"forbidden": 403, "not-found": 404, "stale": 409, "too-large": 413}
+_STATUS = {"forbidden": 403, "not-found": 404, "too-slow": 408, "stale": 409, "too-large": 413}
 
 
 def guarded_app(limit: int, names: Collection[str] = LOCAL_NAMES) -> FastAPI:
@@ -45,10 +49,20 @@ def guarded_app(limit: int, names: Collection[str] = LOCAL_NAMES) -> FastAPI:
 
 
 class Guard:
-    """Refuse other host names (DNS rebinding), other origins, and bodies over `limit` bytes."""
+    """Refuse other host names (DNS rebinding), other origins, and bodies over `limit` bytes.
 
-    def __init__(self, app: ASGIApp, limit: int, names: Collection[str] = LOCAL_NAMES) -> None:
+    `names=None` allows any host name, which is safe only for an app that asks for a key.
+    """
+
+    def __init__(
+        self,
+        app: ASGIApp,
+        limit: int,
+        names: Collection[str] | None = LOCAL_NAMES,
+        refusal: Callable[[SamesenseError], Response] | None = None,
+    ) -> None:
         self._app, self._limit, self._names = app, limit, names
+        self._refusal = refusal or _refusal
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -62,11 +76,11 @@ class Guard:
 
         try:
             self._check_caller(scope)
-            waiting = [await self._whole_body(Request(scope, receive))]
+            waiting = [await self._timely_body(Request(scope, receive))]
         except ClientDisconnect:
             return
         except SamesenseError as error:
-            await _refusal(error)(scope, receive, send_with_headers)
+            await _refuse(self._refusal(error), receive, send_with_headers)
             return
 
         async def replay() -> Message:
@@ -78,15 +92,15 @@ class Guard:
         headers = Headers(scope=scope)
         host = headers.get("host", "").lower()
         name, _, port = host.rpartition(":")
-        if (name if port.isdigit() else host) not in self._names:
+        if self._names is not None and (name if port.isdigit() else host) not in self._names:
             raise SamesenseError(
                 "This server answers only at its own address. Use the one that it printed.",
                 code="forbidden",
             )
-        own = f"http://{host}"
+        own = (f"http://{host}", f"https://{host}")  # the second, behind a proxy
         # A link from elsewhere may open the front page, and nothing more.
         visit = (scope["method"], scope["path"], headers.get("sec-fetch-dest"))
-        if headers.get("origin", own).lower() != own or (
+        if headers.get("origin", own[0]).lower() not in own or (
             headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
             and visit != ("GET", "/", "document")
         ):
@@ -94,6 +108,16 @@ class Guard:
                 "This server takes no requests from other web sites. Use its own page.",
                 code="forbidden",
             )
+
+    async def _timely_body(self, request: Request) -> bytes:
+        try:
+            async with asyncio.timeout(BODY_SECONDS):
+                return await self._whole_body(request)
+        except TimeoutError:
+            raise SamesenseError(
+                f"The request did not arrive within {BODY_SECONDS:g} seconds. Send it again.",
+                code="too-slow",
+            ) from None
 
     async def _whole_body(self, request: Request) -> bytes:
         declared = request.headers.get("content-length", "")
@@ -109,6 +133,18 @@ class Guard:
             f"That is over the limit of {self._limit / 1e6:g} MB. Send it in smaller parts.",
             code="too-large",
         )
+
+
+async def _refuse(reply: Response, receive: Receive, send: Send) -> None:
+    """Reply, then let the sender finish: closing on unread bytes would lose it the reply."""
+    start = {"status": reply.status_code, "headers": reply.raw_headers}
+    await send({"type": "http.response.start", **start})
+    await send({"type": "http.response.body", "body": reply.body, "more_body": True})
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LINGER_SECONDS):
+            while (await receive()).get("more_body"):
+                pass
+    await send({"type": "http.response.body"})
 
 
 def _refusal(error: SamesenseError) -> JSONResponse:

@@ -1,0 +1,75 @@
+"""`samesense serve`: the HTTP API, with a page to try it."""
+
+import argparse
+import os
+import re
+from typing import Any
+
+from samesense.cli.console import notice
+from samesense.cli.options import add_scorer_options, load_scorer
+from samesense.errors import SamesenseError
+
+USUAL_PORT = 8080
+KEY_VARIABLE = "SAMESENSE_API_KEY"
+
+
+def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
+    parser = commands.add_parser(
+        "serve",
+        help="run the HTTP API, with a page to try it",
+        description="Serve /compare and /grade, and /similarity and /rerank as "
+        "text-embeddings-inference has them. /docs describes every route.",
+    )
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="default: 127.0.0.1, which only this computer reaches"
+    )
+    parser.add_argument(
+        "--port",
+        type=int,
+        default=USUAL_PORT,  # fixed, since clients are told it ahead
+        metavar="N",
+        help=f"default: {USUAL_PORT}; 0 takes any free one",
+    )
+    parser.add_argument(
+        "--api-key",
+        metavar="KEY",
+        help=f"require `Authorization: Bearer KEY` (default: the variable {KEY_VARIABLE})",
+    )
+    add_scorer_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from samesense.server import launch
+    from samesense.server.api import api_app
+    from samesense.server.guard import LOCAL_NAMES
+
+    key = _key(args)
+    if key is None and not launch.is_loopback(args.host):
+        raise SamesenseError(
+            f"Other computers can reach --host {args.host!r}, so it needs a key. Give --api-key, "
+            f"or set {KEY_VARIABLE}.",
+            code="no-key",
+        )
+    with launch.listen(args.port, USUAL_PORT, args.host) as listener:
+        scorer = load_scorer(args)
+        scorer.compare("It is ready.", "It is not ready.")  # so that the first caller waits less
+        app = api_app(scorer, key=key, names=(*LOCAL_NAMES, launch.host_name(listener)))
+        notice(scorer.signature)
+        print(f"Serving at {launch.address(listener)}", flush=True)
+        launch.serve(app, listener, grace=None)
+    notice("Stopped.")
+    return 0
+
+
+def _key(args: argparse.Namespace) -> str | None:
+    key = args.api_key if args.api_key is not None else os.environ.get(KEY_VARIABLE) or None
+    if key is None:
+        return None
+    if not re.fullmatch("[!-~]+", key.strip()):
+        raise SamesenseError(
+            "The key is empty, or cannot go in a header. Use ASCII letters, digits and "
+            "punctuation, without spaces.",
+            code="bad-option",
+        )
+    return key.strip()  # one read from a file ends in a newline

@@ -1,0 +1,1 @@
+"""Adapters for other tools. None imports its tool, and each decides by the verdict."""
