@@ -55,7 +55,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     cases = make_cases(200, parser.parse_args().seed)
     for explain in (True, False):
-        results = samesense.compare_many(cases, explain=explain)
+        results = samesense.compare_many(list(cases), explain=explain)
         print(f"explain={explain}:", dict(Counter(map(outcome, results, cases.values()))))
 
 

@@ -94,6 +94,11 @@ def test_a_bad_option_names_the_cure(method, options, message):
         samesense.load(method, **options)
 
 
+def test_a_table_is_not_taken_for_its_column_names():
+    with pytest.raises(SamesenseError, match="Give one column"):
+        samesense.rank("a query", {"text": ["one", "two"]})
+
+
 def modules_after(program):
     script = f"import sys, samesense.cli\n{program}\nprint(*sys.modules)"
     return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())

@@ -98,9 +98,14 @@ def train(
     out: str | os.PathLike[str],
     *,
     positive: "Positive" = None,
+    scale: Sequence[float] | None = None,
     min_precision: float | None = None,
     adapter: bool = False,
+    rules: str | os.PathLike[str] | None = None,
     seed: int = 0,
+    precision: str | None = None,
+    threads: int | None = None,
+    device: str = "cpu",
 ) -> "Training":
     """Fit the default model to your labels, and write a folder that `load` opens.
 
@@ -113,7 +118,12 @@ def train(
         list(gold),
         out,
         positive=positive,
+        scale=scale,
         min_precision=min_precision,
         adapter=adapter,
+        rules=rules,
         seed=seed,
+        precision=precision,
+        threads=threads,
+        device=device,
     )

@@ -79,6 +79,12 @@ def _check_keys(within: Iterable[Hashable], count: int) -> list[Hashable]:
 
 
 def _items(items: object, what: str) -> Iterable[Any]:
+    if isinstance(items, Mapping) or hasattr(items, "columns"):  # these iterate over their keys
+        raise SamesenseError(
+            f"Expected a list of {what}, not a whole {type(items).__name__}. Give one column, or "
+            "for pairs two columns zipped.",
+            "not-a-list",
+        )
     if isinstance(items, str | bytes) or not isinstance(items, Iterable):
         raise SamesenseError(
             f"Expected a list of {what}, not {type(items).__name__}. Put them in a list.",
@@ -179,7 +185,7 @@ class Scorer:
             question=key.question or question,
             points=points if key.points is None else key.points,
         )
-        texts = ["" if answer is None else answer for answer in _items(answers, "answers")]
+        texts = ["" if _is_missing(each) else each for each in _items(answers, "answers")]
         for index, text in enumerate(texts):
             if not isinstance(text, str):
                 check_text(text, f"The answer at index {index}")

@@ -113,6 +113,64 @@ def test_a_long_text_lightly_reworded_is_same_unless_a_sentence_is_lost(scorer):
     assert scorer.compare(text, f"{text} The whole street must be evacuated.").verdict != "same"
 
 
+def test_a_clash_in_one_piece_outweighs_a_rewording_in_another(scorer):
+    body = " ".join(report(80))
+    a, b = (
+        f"Please call us as soon as you can. {body} The output of the unit is 5 mW.",
+        f"Give us a ring as soon as possible. {body} The output of the unit is 5 MW.",
+    )
+    assert scorer.compare(a, b).evidence[0].text == "5 mW"
+
+
+def test_short_answers_stay_with_their_questions(scorer):
+    body = " ".join(report(80))
+    form = body + " Is smoking allowed in the hall? {}. Is eating allowed in the hall? {}."
+    assert scorer.compare(form.format("No", "Yes"), form.format("Yes", "No")).verdict != "same"
+
+
+def test_a_moved_sentence_is_marked_and_unsure(scorer):
+    first, *rest = report(80)
+    result = scorer.compare(" ".join([first, *rest]), " ".join([*rest, first]))
+    assert (result.verdict, result.unsure, result.evidence[0].kind) == ("same", True, "order")
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "marked"),
+    [
+        ("ls -R", "ls -r", "R"),
+        ("The sample holds CO.", "The sample holds Co.", "CO"),
+        ("x != y", "x = y", "!"),
+        ("(a + b) * c", "a + (b * c)", "("),
+        ("if a:\n    b()\n    c()", "if a:\n    b()\nc()", "c()"),
+    ],
+)
+def test_form_that_may_matter_is_never_surely_same(a, b, marked, scorer):
+    result = scorer.compare(a, b)
+    assert result.unsure or result.verdict != "same"
+    assert marked in [span.text for span in result.evidence]
+
+
+@pytest.mark.parametrize(
+    "b", ["i met the nasa team", "I MET THE NASA TEAM!", "I Met The NASA Team"]
+)
+def test_mere_style_is_surely_same(b, scorer):
+    result = scorer.compare("I met the NASA team.", b)
+    assert (result.verdict, result.unsure, result.evidence) == ("same", False, ())
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "flipped"),
+    [
+        ("Can you help me?", "Can't you help me?", 0),
+        ("Do not delete it.", "Do not delete it, no.", 0),
+        ("Why is it on?", "Why isn't it on?", 1),
+        ("Yes.", "No.", 1),
+    ],
+)
+def test_only_a_negation_that_denies_is_counted(a, b, flipped, scorer):
+    assert scorer.compare(a, b).signals["negation"] == flipped
+
+
 def test_text_that_is_not_english_is_unsure(scorer):
     result = scorer.compare("El perro está en la casa.", "El perro no está en el jardín.")
     assert result.unsure
@@ -160,6 +218,7 @@ def test_a_model_folder_of_format_1_opens(fixtures):
     ("name", "content", "message"),
     [
         ("samesense.json", '{"format": 99}', "Upgrade samesense"),
+        ("samesense.json", '{"format": 1, "method": "other"}', "the method 'other'"),
         ("samesense.json", '{"format": 1', "is damaged"),
         ("adapter.safetensors", "nonsense", "Cannot read the weights"),
     ],

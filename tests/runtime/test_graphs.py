@@ -75,6 +75,22 @@ def test_the_trainers_network_agrees_with_the_graph(tiny, texts, tmp_path):
         np.testing.assert_allclose(logits, graph.run(rows), atol=tolerance)
 
 
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("9.qkv.down", np.ones(2)), ("0.mix.bias", np.ones(3)), ("0.mix.bias", np.full(64, np.nan))],
+)
+def test_an_adapter_that_does_not_fit_is_refused(name, value, tiny, tmp_path):
+    from samesense.training.tuning import write_adapter
+
+    write_adapter({name: value}, tmp_path / "adapter")
+    with pytest.raises(SamesenseError, match=f"adapter's {name} is damaged"):
+        open_cross_encoder(tiny("bert", classes=3)[0], Settings(), tmp_path / "adapter")
+
+
+def test_undecodable_bytes_are_only_unknown_words(tiny):
+    assert np.isfinite(Encoder(tiny("bert")[0], Settings("fp32")).encode(["caf\udce9"])).all()
+
+
 def test_pooling_that_we_cannot_do_is_refused(tiny):
     with pytest.raises(SamesenseError, match="max_tokens pooling"):
         Encoder(tiny("bert", pooling="pooling_mode_max_tokens")[0], Settings())

@@ -1,5 +1,6 @@
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -53,6 +54,11 @@ def test_a_download_is_announced_and_later_runs_ask_nothing(mirror, tmp_path):
     asked.clear()
     second = compare_with("our/tiny", endpoint, tmp_path)
     assert (second.stdout, second.stderr, asked) == (first.stdout, "", [])
+
+    # As if another library had fetched the weights alone.
+    shutil.rmtree(next(tmp_path.glob("hub/*/.no_exist")))
+    assert compare_with("our/tiny", endpoint, tmp_path).stderr == ""
+    assert any("1_Pooling" in path for path in asked)
 
 
 def test_a_model_that_cannot_be_fetched_gives_one_message(mirror, tmp_path):

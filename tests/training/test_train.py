@@ -112,6 +112,17 @@ def test_inverted_labels_are_refused_and_the_earlier_folder_stays(fixtures, tmp_
     assert samesense.load(out).signature == earlier.signature
 
 
+def test_edited_rules_are_kept_or_the_run_is_refused(fixtures, tmp_path, command):
+    table, out = write(tmp_path / "in.csv", everyday(fixtures)), tmp_path / "model"
+    edited = (fixtures / "model-v1/sense.rules").read_text() + "# mine\n"
+    out.mkdir()
+    (out / "sense.rules").write_text(edited)
+    status, _, err = command("train", table, "-o", out)
+    assert (status, "would be lost" in err) == (2, True)
+    assert command("train", table, "-o", out, "--rules", out / "sense.rules")[0] == 0
+    assert (out / "sense.rules").read_text() == edited
+
+
 def test_a_folder_of_other_files_is_not_replaced(tmp_path):
     (tmp_path / "thesis.txt").write_text("years of work")
     with pytest.raises(SamesenseError, match=r"thesis\.txt"):

@@ -42,6 +42,7 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
     parser.add_argument(
         "--adapter", action="store_true", help="tune the model too (needs samesense[train])"
     )
+    parser.add_argument("--rules", metavar="FILE", help="fit with a rule file of your own")
     parser.add_argument("--seed", type=int, default=0, help="decides which rows are held out")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     add_runtime_options(parser)

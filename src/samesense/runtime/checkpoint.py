@@ -33,12 +33,23 @@ class Checkpoint:
         weights = dict(self.weights)
         for name, tensor in adapter.items():
             stem, _, part = name.rpartition(".")
-            if part == "down":
-                weights[f"{stem}.weight"] = (
-                    weights[f"{stem}.weight"] + tensor @ adapter[f"{stem}.up"]
+            if part == "up" and f"{stem}.down" in adapter:
+                continue
+            target = f"{stem}.weight" if part == "down" else name
+            try:
+                old = weights[target]
+                new = old + tensor @ adapter[f"{stem}.up"] if part == "down" else tensor
+                outputs = -1 if stem == "head" else None  # a head may have more of them
+                fits = new.shape[:outputs] == old.shape[:outputs] and np.isfinite(new).all()
+            except (KeyError, ValueError):
+                fits = False
+            if not fits:
+                raise SamesenseError(
+                    f"The adapter's {name} is damaged, or made for another base model. Restore "
+                    "the folder, or run `samesense train` again.",
+                    code="damaged-model",
                 )
-            elif part != "up":
-                weights[name] = tensor
+            weights[target] = new
         return replace(self, weights=weights)
 
 

@@ -74,21 +74,28 @@ def _in_folder(folder: Path) -> Source:
 def _download(name: str, revision: str, afresh: bool) -> Path:
     import huggingface_hub as hub
 
-    cached = [hub.try_to_load_from_cache(name, file, revision=revision) for file in NEEDED]
-    if not afresh and all(isinstance(path, str) for path in cached):
-        return Path(str(cached[0])).parent
+    # An entry is a path, a note that the model has no such file, or None. Other libraries fetch
+    # only some of the files, and without the rest the pooling would be a guess.
+    known = {f: hub.try_to_load_from_cache(name, f, revision=revision) for f in NEEDED + OPTIONAL}
+    wanted = [file for file in NEEDED if afresh or not isinstance(known[file], str)]
+    if not wanted and None not in known.values():
+        return Path(str(known[NEEDED[0]])).parent
     try:
-        sizes = (
-            hub.get_hf_file_metadata(hub.hf_hub_url(name, file, revision=revision)).size or 0
-            for file in NEEDED
-        )
-        log.warning("Downloading %s (%d MB), once.", name, round(sum(sizes) / 1e6))
-        for file in OPTIONAL + NEEDED:  # the needed ones last, so that they mean "complete"
+        urls = (hub.hf_hub_url(name, file, revision=revision) for file in wanted)
+        if size := sum(hub.get_hf_file_metadata(url).size or 0 for url in urls):
+            log.warning("Downloading %s (%d MB), once.", name, round(size / 1e6))
+        for file in NEEDED:
+            path = hub.hf_hub_download(name, file, revision=revision, force_download=afresh)
+        folder = Path(path).parent
+        for file in OPTIONAL:
             try:
-                path = hub.hf_hub_download(name, file, revision=revision, force_download=afresh)
+                hub.hf_hub_download(name, file, revision=revision, force_download=afresh)
             except hub.errors.EntryNotFoundError as error:
-                if file in NEEDED or not _is_absent(error):
+                if not _is_absent(error):
                     raise
+                note = folder.parents[1] / ".no_exist" / folder.name / file  # the hub's own layout
+                note.parent.mkdir(parents=True, exist_ok=True)
+                note.touch()
     except Exception as error:  # the hub's client raises its transport's own types, too
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
         raise SamesenseError(
@@ -96,7 +103,7 @@ def _download(name: str, revision: str, afresh: bool) -> Path:
             "the free disk space. Offline, copy the Hugging Face cache from a machine that has it.",
             code="cannot-fetch",
         ) from error
-    return Path(path).parent
+    return folder
 
 
 def _is_absent(error: BaseException | None) -> bool:

@@ -66,6 +66,11 @@ def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _sound(text: str) -> str:
+    """The tokenizer refuses the lone surrogates that undecodable bytes leave."""
+    return text.encode(errors="replace").decode()
+
+
 class Network:
     """Safe to share between threads."""
 
@@ -97,11 +102,12 @@ class Network:
 
     def tokenize(self, texts: Sequence[str] | Sequence[Pair]) -> list[Tokens]:
         """Nothing is cut: the caller divides what is longer than `max_tokens`."""
+        inputs = [_sound(x) if isinstance(x, str) else (_sound(x[0]), _sound(x[1])) for x in texts]
         if self._every_core and len(texts) > 64:
-            encoded = self._tokenizer.encode_batch_fast(list(texts))
+            encoded = self._tokenizer.encode_batch_fast(inputs)
         else:
             encode = self._tokenizer.encode
-            encoded = [encode(text) if isinstance(text, str) else encode(*text) for text in texts]
+            encoded = [encode(each) if isinstance(each, str) else encode(*each) for each in inputs]
         return [Tokens(each.ids, each.type_ids) for each in encoded]
 
     def run(self, rows: Sequence[Tokens]) -> Array:

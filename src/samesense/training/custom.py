@@ -49,6 +49,7 @@ def train_on(
     scale: Sequence[float] | None = None,
     min_precision: float | None = None,
     adapter: bool = False,
+    rules: str | os.PathLike[str] | None = None,
     seed: int = 0,
     advance: Advance = lambda pairs: None,
     **runtime: Any,
@@ -60,9 +61,12 @@ def train_on(
     # A tuned model is too sure of the rows that it saw, so others calibrate it.
     calibrating = ~held & (place < HELD_OUT + CALIBRATING) if adapter else ~held
     with atomic_folder(out, replaces=(folder.SETTINGS, folder.ADAPTER, folder.RULES)) as scratch:
-        for name in (folder.SETTINGS, folder.ADAPTER, folder.RULES):
+        rule_file = Path(rules or folder.SHIPPED / folder.RULES)
+        model = Sense(rules=rule_file, **runtime)
+        _spare_edited_rules(Path(out).expanduser() / folder.RULES, rule_file)
+        shutil.copyfile(rule_file, scratch / folder.RULES)
+        for name in (folder.SETTINGS, folder.ADAPTER):
             shutil.copyfile(folder.SHIPPED / name, scratch / name)
-        model = Sense(**runtime)
         shipped = model.decider.settings
         odds = _odds(model, pairs, held if adapter else np.ones_like(held), advance)
         before = _figures(shipped, odds[held], labels[held])
@@ -80,13 +84,15 @@ def train_on(
             odds = _odds(Sense(model=scratch, **runtime), pairs, held | calibrating, advance)
         settings = _refit(shipped, odds[calibrating], labels[calibrating], min_precision)
         (scratch / folder.SETTINGS).write_text(settings.to_json(), "utf-8")
-        signature = Sense(model=scratch, **runtime).signature
+        fitted = Sense(model=scratch, **runtime)
     after = _figures(settings, odds[held], labels[held])
     if min_precision and (after["precision"] or 0) < min_precision:
         notes.append(
             f"On the held-out pairs, precision is below {min_precision:g}. Ask for more, or label "
             "more pairs."
         )
+    if not fitted.refuses_clashes:
+        notes.append("As fitted, texts that differ in a number or a date can come out as same.")
     if held.sum() < 50:
         notes.append("So few pairs are held out that these figures are rough. Label 200 or more.")
     return Training(
@@ -97,8 +103,18 @@ def train_on(
         before,
         after,
         tuple(notes),
-        signature,
+        fitted.signature,
     )
+
+
+def _spare_edited_rules(present: Path, new: Path) -> None:
+    harmless = (new.read_bytes(), (folder.SHIPPED / folder.RULES).read_bytes())
+    if present.is_file() and present.read_bytes() not in harmless:
+        raise SamesenseError(
+            f"{present} differs from the shipped rules, and would be lost. Fit with it by "
+            f"--rules {present}, or name another folder.",
+            code="cannot-write",
+        )
 
 
 def _labels(

@@ -12,6 +12,7 @@ from samesense.training.generators.noise import roughened
 from samesense.training.generators.templates import from_templates
 from samesense.training.splits import Row, read_split
 
+BUDGET = 0.82  # scales every source's passes; this much takes an hour on two cores
 ROUGH_SHARE = 0.08
 LONGEST = 900  # characters a pair; the few above it cost more than they teach
 
@@ -44,7 +45,7 @@ def training_mix(data: Path, work: Path) -> list[Example]:
     for passes, source in sources:
         for number in range(max(1, round(passes))):
             timed += [((number + rng.random()) / passes, example) for example in source()]
-    ordered = (each for time, each in sorted(timed, key=lambda item: item[0]) if time < 1)
+    ordered = (each for time, each in sorted(timed, key=lambda item: item[0]) if time < BUDGET)
     fitting = (each for each in ordered if len(each.a) + len(each.b) <= LONGEST)
     return [_varied(each, rng) for each in unlike(read_split(data, "cases/everyday"), fitting)]
 

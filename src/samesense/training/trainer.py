@@ -7,6 +7,7 @@ import random
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import torch
@@ -35,6 +36,7 @@ def train_adapter(
     examples: Sequence[Example],
     *,
     learning_rate: float,
+    threads: int | None = None,
     checkpoint: Path | None = None,
     advance: Callable[[int], object] = lambda examples: None,
 ) -> dict[str, Array]:
@@ -68,9 +70,11 @@ def train_adapter(
         return loss.item(), torch.autograd.grad(loss, parameters)
 
     threads_before, losses, began = torch.get_num_threads(), [], time.monotonic()
-    workers = min(BATCHES_A_STEP, os.cpu_count() or 1) if device == "cpu" else 1
-    torch.set_num_threads(max(1, threads_before // workers))
-    with ThreadPoolExecutor(workers) as pool:
+    workers = min(BATCHES_A_STEP, threads or os.cpu_count() or 1) if device == "cpu" else 1
+    torch.set_num_threads(max(1, (threads or threads_before) // workers))
+    with ExitStack() as stack:
+        stack.callback(torch.set_num_threads, threads_before)
+        pool = stack.enter_context(ThreadPoolExecutor(workers))
         for number, step in enumerate(steps[done:], done + 1):
             step_losses, grads = zip(*pool.map(gradients, step), strict=True)
             for parameter, parts in zip(parameters, zip(*grads, strict=True), strict=True):
@@ -90,7 +94,6 @@ def train_adapter(
                     "Step %d of %d: loss %.3f, %.0f minutes left", number, len(steps), loss, minutes
                 )
                 _save(checkpoint, (recipe, number, network.trained, optimiser.state_dict()))
-    torch.set_num_threads(threads_before)
     return network.adapter()
 
 

@@ -62,6 +62,7 @@ def tune(
         read_tensors(model.folder / folder.ADAPTER),
         examples,
         learning_rate=LEARNING_RATE,
+        threads=model.runtime.threads,
         advance=advance,
     )
     write_adapter(adapter, out)

@@ -11,7 +11,7 @@ from samesense.methods.sense.pieces import Span
 from samesense.signals.pair import ReadPair
 from samesense.text import Negation, Reading, is_function_word
 
-Kind = Literal["value", "negation", "order", "wording", "detail"]
+Kind = Literal["value", "negation", "order", "wording", "detail", "form", "indentation"]
 _SILENT_MARKS = set(".,;:!?\"'()[]‘’“”`-–—…")
 _SPLIT_UP_TO = 4  # words: a short run replaced word for word is several edits
 

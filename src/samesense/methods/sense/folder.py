@@ -26,22 +26,28 @@ class ModelSettings:
         return json.dumps({"format": FORMAT, "method": "sense", **asdict(self)}, indent=2) + "\n"
 
 
-def read_settings(folder: Path) -> ModelSettings:
-    missing = [name for name in (SETTINGS, ADAPTER, RULES) if not (folder / name).is_file()]
-    if missing:
+def _require(folder: Path, name: str) -> None:
+    if not (folder / name).is_file():
         raise SamesenseError(
-            f"{folder} has no {missing[0]}. Give a whole folder that `samesense train` wrote. "
+            f"{folder} has no {name}. Give a whole folder that `samesense train` wrote. "
             "A folder of embedding weights goes to `--method cosine --encoder`.",
             code="no-model",
         )
+
+
+def read_settings(folder: Path) -> ModelSettings:
+    _require(folder, SETTINGS)
     try:
         stored = json.loads((folder / SETTINGS).read_bytes())
-        if stored["format"] != FORMAT:
-            raise SamesenseError(
-                f"{folder} has format {stored['format']!r}, and this samesense reads format "
-                f"{FORMAT}. Upgrade samesense.",
-                code="newer-format",
-            )
+        for key, ours in (("format", FORMAT), ("method", "sense")):
+            if stored[key] != ours:
+                raise SamesenseError(
+                    f"{folder} has the {key} {stored[key]!r}, and this samesense reads {ours!r}. "
+                    "Upgrade samesense.",
+                    code="newer-format",
+                )
+        _require(folder, ADAPTER)
+        _require(folder, RULES)
         values = {each.name: stored[each.name] for each in fields(ModelSettings)}
         for name, value in values.items():
             if not (isinstance(value, str) if name.endswith("encoder") else math.isfinite(value)):

@@ -46,7 +46,7 @@ class Judge:
 
     def by_effect(self, cases: Sequence[tuple[Judgement, list[Edit]]]) -> list[list[Edit]]:
         """Undo each edit in turn, and put first the one whose undoing raises the score most."""
-        tried = [edits[:MOST_UNDONE] if len(edits) > 1 else [] for _, edits in cases]
+        tried = [edits[:MOST_UNDONE] if edits[1:] and edits[0].undo else [] for _, edits in cases]
         undone = [
             (case.pair.a.text, edit.undone(case.pair))
             for (case, _), edits in zip(cases, tried, strict=True)

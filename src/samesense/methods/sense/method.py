@@ -4,6 +4,7 @@ import copy
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from samesense.methods.options import check_threshold
 from samesense.methods.sense import folder, scale
 from samesense.methods.sense.decision import Decider
 from samesense.methods.sense.edits import Edit, find_edits
+from samesense.methods.sense.form import MAY_MATTER, form_edits
 from samesense.methods.sense.judge import Judge, Judgement
 from samesense.methods.sense.measures import SIGNALS
 from samesense.methods.sense.pieces import Piece, aligned_pieces
@@ -24,6 +26,7 @@ from samesense.text import is_english, lexicon_digest
 from samesense.version import __version__
 
 MOSTLY_SHARED = 0.5  # the closeness above which long texts have one subject, and can contradict
+_UNSEEN = ("form", "indentation")  # by the model
 _AGAINST = ("conflict", "negation")  # the signals, values aside, that rise as texts part
 
 
@@ -82,7 +85,7 @@ class Sense:
     def compare(self, pairs: Sequence[Pair], *, explain: bool = False) -> list[Comparison]:
         findings = self._find(pairs)
         deciding = [finding.judged[0][1] for finding in findings]
-        edits = [find_edits(judgement.pair) for judgement in deciding]
+        edits = [find_edits(each.pair) or form_edits(each.pair) for each in deciding]
         if explain:
             edits = self._judge.by_effect(list(zip(deciding, edits, strict=True)))
         return [self._comparison(*each) for each in zip(findings, edits, strict=True)]
@@ -132,7 +135,7 @@ class Sense:
         ) / sum(lengths)
         gravest = "contradiction" if closeness > MOSTLY_SHARED else "different"
         if len(judged) > 1:
-            judged.sort(key=lambda each: (each[1].decision.verdict != gravest, each[1].standing))
+            judged.sort(key=lambda each: _rank(each[1], gravest))
         return _Finding(case, closeness, judged)
 
     def _comparison(self, finding: _Finding, edits: list[Edit]) -> Comparison:
@@ -142,12 +145,16 @@ class Sense:
             _in_callers_terms(edit, other_piece, case.swapped)
             for other_piece, other in finding.judged[1:]
             if other.pair.a.text != other.pair.b.text
-            for edit in find_edits(other.pair)
+            for edit in find_edits(other.pair) or form_edits(other.pair)
         ]
+        unseen = [each for each in placed if each.kind in _UNSEEN and each.weight >= MAY_MATTER]
+        if decision.verdict == "same":
+            unseen += _moves(case)
+            placed = unseen + placed
         texts = (case.texts[1], case.texts[0]) if case.swapped else case.texts
         similarity = scale.similarity(finding.closeness, decision.leaning)
         english = not placed or all(map(is_english, texts))
-        at_odds = signals["sameness"] > 0.5 and decision.leaning != "same"
+        at_odds = signals["sameness"] > 0.5 if decision.leaning != "same" else bool(unseen)
         return Comparison(
             similarity=similarity,
             probability=decision.probability,
@@ -161,6 +168,17 @@ class Sense:
             rules=self.decider.rules.trace(decision.strengths),
             signature=self.signature,
         )
+
+
+def _rank(judgement: Judgement, gravest: str) -> tuple[bool, float, float]:
+    return judgement.decision.leaning != gravest, judgement.decision.odds, judgement.standing
+
+
+def _moves(case: _Case) -> list[Edit]:
+    """Pieces are judged one by one, so no judgement sees that one has moved."""
+    moved = [piece for before, piece in pairwise(case.pieces) if piece.b[1] <= before.b[0]]
+    sides = (piece[::-1] if case.swapped else piece for piece in moved)
+    return [Edit("order", (a,), (b,), (), MAY_MATTER) for a, b in sides]
 
 
 def _in_callers_terms(edit: Edit, piece: Piece, swapped: bool) -> Edit:

@@ -16,6 +16,7 @@ Embed = Callable[[Sequence[str]], Array]
 
 WHOLE = 360  # characters a side that the model reads well at once
 LONGEST_PIECE = 600
+FRAGMENT = 24  # a shorter answer or list item means little without what comes before it
 MOST_SENTENCES = 500  # past this, very short ones are joined, which bounds the work
 ORDER_WEIGHT = 0.15  # how much being in the same place counts towards being a match
 
@@ -65,7 +66,8 @@ def _parts(text: str) -> list[Span]:
     shortest = 2 * len(text) // MOST_SENTENCES if len(found) > MOST_SENTENCES else 0
     parts = found[:1]
     for start, end in found[1:]:
-        if parts[-1][1] - parts[-1][0] < shortest:
+        is_fragment = end - start < FRAGMENT and end - parts[-1][0] <= WHOLE
+        if is_fragment or parts[-1][1] - parts[-1][0] < shortest:
             parts[-1] = (parts[-1][0], end)
         else:
             parts.append((start, end))
@@ -81,7 +83,7 @@ def _short_enough(text: str, start: int, end: int) -> Iterator[Span]:
     gaps = [gap.start() for gap in re.compile(r"\s+").finditer(text, start + margin, end - margin)]
 
     def awkwardness(at: int) -> tuple[bool, int]:
-        return text[at - 1] not in ",;:", zlib.crc32(text[at - 12 : at].encode())
+        return text[at - 1] not in ",;:", zlib.crc32(text[at - 12 : at].encode(errors="replace"))
 
     cut = min(gaps, key=awkwardness, default=(start + end) // 2)
     yield from _short_enough(text, start, cut)

@@ -51,6 +51,8 @@ def _difference(edit: Edit, texts: Pair, harmless: bool = False) -> str:
         return f"the {which} text negates {_quote(text, edit.focus)} with {quoted[0]}"
     if edit.kind == "order":
         return f"{a[0]} and {a[1]} change places" if len(a) == 2 else f"{a[0]} is in another place"
+    if edit.kind == "indentation":
+        return f"the line that starts with {a[0]} is indented otherwise"
     if not a or not b:
         return f"only the {which} text has {quoted[0]}"
     return f"the first text has {a[0]} where the second has {b[0]}"
