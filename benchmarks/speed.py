@@ -196,6 +196,7 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     args = parser.parse_args()
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for the peer too
     pairs = fresh_pairs(args.data)
     for name in args.only:
         print(name)

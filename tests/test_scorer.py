@@ -109,6 +109,15 @@ def test_importing_and_help_load_nothing_heavy():
     assert not loaded & {"numpy", "onnxruntime", "huggingface_hub", "pyarrow", "fastapi"}
 
 
+def test_the_runtimes_telemetry_is_off_before_it_loads(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    watch = (
+        "import os; sys.addaudithook(lambda event, args: event == 'import' and "
+        "args[0] == 'onnxruntime' and print('off:' + os.environ['ORT_DISABLE_TELEMETRY']))"
+    )
+    assert "off:1" in modules_after(f"{watch}\nsamesense.load('cosine')")
+
+
 def test_inference_never_imports_torch(scorer):
     loaded = modules_after("samesense.compare('It is on.', 'It is off.')")
     assert "onnxruntime" in loaded

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -46,9 +46,7 @@ class Settings:
         return self.device == "cpu" and self.precision != "fp32"
 
     def provider(self) -> str:
-        import onnxruntime
-
-        if PROVIDERS[self.device] not in onnxruntime.get_available_providers():
+        if PROVIDERS[self.device] not in _onnxruntime().get_available_providers():
             raise SamesenseError(
                 f"This ONNX Runtime cannot use {self.device}. Run `pip uninstall onnxruntime` and "
                 "`pip install onnxruntime-gpu`, or leave the device out.",
@@ -60,6 +58,14 @@ class Settings:
 class Tokens(NamedTuple):
     ids: list[int]
     segments: list[int]
+
+
+def _onnxruntime() -> Any:
+    """Its official builds report usage over the network, unless told not to before they load."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    return onnxruntime
 
 
 def _cores() -> int:
@@ -75,9 +81,9 @@ class Network:
     """Safe to share between threads."""
 
     def __init__(self, folder: Path, settings: Settings) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
+        onnxruntime = _onnxruntime()
         facts = json.loads((folder / "model.json").read_bytes())
         self.max_tokens: int = facts["max_tokens"]
         self.precision = "int8" if facts["int8"] else "fp32"
