@@ -4,7 +4,7 @@ Unlike a graph that several threads build, the lists come out the same on every 
 """
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import faiss
 import numpy as np
@@ -28,9 +28,8 @@ class ApproximateIndex:
         lists = min(len(rows), round(LISTS_PER_ROOT * math.sqrt(len(rows))))
         sample = np.random.default_rng(0).permutation(rows)[: lists * SAMPLES_PER_LIST]
         self._vectors = vectors
-        self._index: Any = faiss.index_factory(
-            vectors.shape[1], f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT
-        )
+        index = faiss.index_factory(vectors.shape[1], f"IVF{lists},SQ8", faiss.METRIC_INNER_PRODUCT)
+        self._index = cast(Any, index)  # the stubs give the base class, which has no lists
         self._index.cp.niter = ROUNDS
         self._index.cp.min_points_per_centroid = 1  # or it warns on stderr
         self._index.by_residual = False
