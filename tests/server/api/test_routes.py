@@ -1,0 +1,121 @@
+import json
+import runpy
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from huggingface_hub import InferenceClient
+from huggingface_hub.errors import HfHubHTTPError
+
+from samesense import Key
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+
+
+def as_json(result):
+    return json.loads(json.dumps(result.to_dict()))
+
+
+def test_compare_explains_only_on_request(api):
+    pair = {"a": "a b", "b": "a"}
+    status, result = api.call("/compare", pair)
+    assert (status, result["similarity"], result["reason"]) == (200, 0.5, "plain")
+    assert api.call("/compare", pair | {"explain": True})[1]["reason"] == "explained"
+
+
+def test_compare_many_keeps_the_order(api):
+    _, results = api.call("/compare_many", {"pairs": [["a", "b"], ["a", "a"]]})
+    assert [result["verdict"] for result in results] == ["different", "same"]
+
+
+@pytest.mark.parametrize("path", ["/similarity", "/"])
+@pytest.mark.parametrize(
+    "more", [{}, {"parameters": None}, {"parameters": {"truncate": True}}, {"options": {}}]
+)
+def test_similarity_is_a_bare_array_whatever_else_a_client_sends(api, path, more):
+    inputs = {"source_sentence": "a b", "sentences": ["c", "a b", "a"]}
+    assert api.call(path, {"inputs": inputs} | more) == (200, [0, 1, 0.5])
+
+
+def test_rerank_puts_the_best_first(api):
+    asked = {"query": "a b", "texts": ["c", "a b", "a"], "truncation_direction": "left"}
+    ranks = [{"index": 1, "score": 1}, {"index": 2, "score": 0.5}, {"index": 0, "score": 0}]
+    assert api.call("/rerank", asked) == (200, ranks)
+    _, raw = api.call("/rerank", asked | {"raw_scores": True, "return_text": True})
+    assert [rank["text"] for rank in raw] == ["a b", "a", "c"]
+    assert raw[0]["score"] > 1 > raw[1]["score"] == 0 > raw[2]["score"]
+
+
+def test_health_and_info(api):
+    assert api.call("/health") == api.call("/ping") == (200, b"")
+    _, info = api.call("/info")
+    assert (info["max_concurrent_requests"], info["max_client_batch_size"]) == (512, 1000)
+    assert (info["signature"], info["auto_truncate"]) == ("controlled", False)
+    assert list(info["model_type"]) == ["reranker"]
+
+
+def test_every_example_in_the_openapi_file_works(api):
+    _, spec = api.call("/openapi.json")
+
+    def example(schema):
+        if "$ref" not in schema:
+            return schema["examples"][0]
+        fields = spec["components"]["schemas"][schema["$ref"].split("/")[-1]]["properties"]
+        return {name: example(f) for name, f in fields.items() if {"$ref", "examples"} & set(f)}
+
+    posts = {path: verbs["post"] for path, verbs in spec["paths"].items() if "post" in verbs}
+    assert set(posts) == {"/compare", "/compare_many", "/grade", "/similarity", "/rerank"}
+    for path, post in posts.items():
+        body = example(post["requestBody"]["content"]["application/json"]["schema"])
+        assert api.call(path, body)[0] == 200, path
+
+
+def test_the_hubs_client_gets_scores_and_sees_errors(start_api):
+    api = start_api(key="sesame")
+    client = InferenceClient(f"{api.url}similarity", token="sesame")
+    assert client.sentence_similarity("a b", ["a", "a b"]) == [0.5, 1]
+    with pytest.raises(HfHubHTTPError, match="cannot be empty"):
+        client.sentence_similarity("a b", [])
+    with pytest.raises(HfHubHTTPError, match="401"):
+        InferenceClient(api.url, token="barley").sentence_similarity("a", ["a"])
+
+
+def test_the_client_example_runs(start_api, scorer, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["", start_api(scorer).url])
+    runpy.run_path(str(EXAMPLES / "inference_client.py"))
+    reworded, opposite = (float(line[:4]) for line in capsys.readouterr().out.splitlines())
+    assert reworded >= 0.75 > 0.5 >= opposite
+
+
+def test_the_real_model_answers_as_the_library_does(start_api, scorer):
+    api = start_api(scorer)
+    for a, b in [("The 🏪 is open.", "The 🏪 is not open."), ("Half \ud83d a pair", "A\0 pair")]:
+        found = api.call("/compare", {"a": a, "b": b, "explain": True})
+        assert found == (200, as_json(scorer.compare(a, b)))
+
+    answers = ["It is less dense than water.", "It is not less dense than water.", "", None]
+    key = {"question": "Why does ice float?", "points": 2, "wrong_answers": ["It is cold."]}
+    reference = "Ice is less dense than water."
+    grades = scorer.grade(answers, Key(reference, **key), step=0.5)
+    found = api.call("/grade", {"answers": answers, "reference": reference, "step": 0.5, **key})
+    assert found == (200, [as_json(grade) for grade in grades])
+
+
+def test_many_clients_get_what_one_does(start_api, scorer):
+    api, source = start_api(scorer), "The train leaves at 9."
+    texts = [f"The {what} goes at {hour}." for what in ("train", "old bus") for hour in range(16)]
+
+    def ask(text):
+        return api.finish(api.ask(text, source=source))[1][0]
+
+    with ThreadPoolExecutor(32) as clients:
+        together = list(clients.map(ask, texts))
+    assert together == pytest.approx([ask(text) for text in texts], abs=1e-6)
+
+
+def test_grade_takes_key_points_without_a_reference(api):
+    points = [{"text": "plants need light", "weight": 3}, "roots take water"]
+    asked = {"answers": ["plants need light"], "key_points": points, "points": 4}
+    status, [grade] = api.call("/grade", asked)
+    assert (status, grade["mark"]) == (200, 3)
