@@ -72,6 +72,10 @@ def moodle(answers=ANSWERS, questions=(SEARCH, STACK)):
     return table([header, *rows])
 
 
+def by_name(question):
+    return {each["name"].removeprefix("Student "): each for each in question["answers"].values()}
+
+
 class Client:
     """Makes the page's requests to a server that the test started."""
 
@@ -105,25 +109,31 @@ class Client:
         raise AssertionError("the suggestions never came")
 
     def question(self, number):
-        return self.state(question=self.state()["questions"][number - 1]["id"])["question"]
+        return self._opened(number)["question"]
+
+    def _opened(self, number):
+        state = self.state()
+        wanted = state["questions"][number - 1]["id"]
+        return state if state["question"]["id"] == wanted else self.state(question=wanted)
 
     def answers(self, number):
         """Return a question's answers by the student's last name."""
-        found = self.question(number)["answers"].values()
-        return {answer["name"].removeprefix("Student "): answer for answer in found}
+        return by_name(self.question(number))
 
     def marks(self, number):
         found = self.answers(number).items()
         return {name: answer["mark"] for name, answer in found if answer["mark"] is not None}
 
     def give(self, number, marks, **more):
-        question, answers = self.question(number), self.answers(number)
+        state = self._opened(number)
+        question, answers = state["question"], by_name(state["question"])
         given = {"question": question["id"], "points": question["points"], **more}
         given["marks"] = {answers[name]["id"]: mark for name, mark in marks.items()}
-        return self.post("marks", {"quiz": self.state()["quiz"]["id"], **given})
+        return self.post("marks", {"quiz": state["quiz"]["id"], **given})
 
     def type_key(self, number, **fields):
-        where = {"quiz": self.state()["quiz"]["id"], "id": self.question(number)["id"]}
+        state = self._opened(number)
+        where = {"quiz": state["quiz"]["id"], "id": state["question"]["id"]}
         return self.post("key", where | fields)
 
     def download(self, kind, **more):
@@ -158,12 +168,12 @@ def serve():
         client = Client(listener.getsockname()[1])
         thread.start()
 
-        def stop():
+        def stop(wait=True):
             server.should_exit = server.force_exit = True
-            thread.join()
+            thread.join(None if wait else 0)
 
         client.stop = stop
-        running.callback(stop)
+        running.callback(stop, wait=False)  # uvicorn takes 0.2 s, and the next test need not wait
         return client
 
     with ExitStack() as running:
@@ -204,14 +214,23 @@ def browser():
         launched.close()
 
 
-@pytest.fixture
-def visit(browser):
-    """Open the page, and hold every visit to raising no error and loading nothing from outside."""
-    page = browser.new_page()
-    requests, errors = [], []
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for all tests: a new one starts a process, which takes longer than most tests do."""
+    page, requests, errors = browser.new_page(), [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: errors.append(str(error)))
     page.on("console", lambda said: "Failed to load" in said.text or errors.append(said.text))
+    return page, requests, errors
+
+
+@pytest.fixture
+def visit(tab):
+    """Open the page, and hold every visit to raising no error and loading nothing from outside."""
+    page, requests, errors = tab
+    requests.clear()
+    errors.clear()
+    page.set_viewport_size({"width": 1024, "height": 720})
 
     def opened(client):
         client.state()
@@ -220,6 +239,5 @@ def visit(browser):
         return page
 
     yield opened
-    page.close()
     assert errors == []
     assert all(url.startswith(("http://127.0.0.1:", "blob:")) for url in requests)

@@ -126,6 +126,26 @@ def test_a_formula_stays_text_in_the_workbook(start, sample):
     assert cells["=1+1"] == cells["@SUM(A1)"] == "s"
 
 
+def test_a_grade_given_in_moodle_follows_the_keys_points(start, sample):
+    client = start()
+    header = ["Identifier", "Full name", "Status", "Grade", "Maximum grade", "Online text"]
+    row = ["Participant 1", "Student One", "Submitted", 80, 100, "It is in order."]
+    client.upload({"q2.csv": sample.table([header, row]), "key.csv": sample.key})
+    assert client.marks(1) == {"One": 1.6}
+    assert client.download("csv")["rows"][0]["total"] == "1.6"
+    upload = client.download("gradebook")
+    assert upload["rows"][0]["Grade"] == "80" and "Wrote" not in str(upload["notes"])
+
+
+def test_without_a_key_the_platforms_marks_count_but_not_its_unmarked_zeros(start, sample):
+    client = start()
+    header = ["name", "id", "section_id", "1: Pick one", "1.0", "2: Why?", "2.0"]
+    rows = [["A", 1, 5, "b", 1, "Heat.", 0], ["B", 2, 5, "c", 0, "Cold.", 0]]
+    client.upload({"quiz.csv": sample.table([header, *rows])})
+    assert [(q["doubtful"], q["unmarked"]) for q in client.state()["questions"]] == [(0, 0), (2, 2)]
+    assert client.download("gradebook")["code"] == "unmarked"
+
+
 def test_several_worksheets_come_back_in_one_zip(start, sample):
     client = start()
     header = ["Identifier", "Full name", "Status", "Grade", "Maximum grade", "Online text"]

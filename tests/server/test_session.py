@@ -40,6 +40,12 @@ def test_marks_survive_a_kill_and_stopping_is_no_error(run):
     assert process.stderr.read().endswith("Stopped. Your work is saved.\n")
 
 
+def test_a_step_of_nothing_is_refused(command, capsys):
+    with pytest.raises(SystemExit, match="2"):
+        command("review", "--step", "0")
+    assert "such as 0.5" in capsys.readouterr().err
+
+
 def test_a_session_of_format_1_opens(start, fixtures, tmp_path):
     shutil.copy(fixtures / "review-v1.sqlite", tmp_path / "session.sqlite")
     client = start()
@@ -93,7 +99,6 @@ def test_a_file_that_is_no_usable_session_is_left_as_it_is(command, fixtures, tm
     [
         (["missing.csv"], "missing.csv"),
         (["--key", "missing.csv"], "missing.csv"),
-        (["--step", "0"], "--step"),
         (["--port", "70000"], "--port"),
         (["--model", "nowhere"], "nowhere"),
         (["--session", "nowhere/session.sqlite"], "folder exists"),

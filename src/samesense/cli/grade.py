@@ -3,16 +3,11 @@
 import argparse
 import math
 from collections.abc import Iterable
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from samesense.cli.console import notice, printable, progress
 from samesense.cli.options import add_reading_options, add_scorer_options, load_scorer
 from samesense.errors import SamesenseError
-
-if TYPE_CHECKING:
-    from samesense.grading.classwork import Classwork, Gradebook
-    from samesense.grading.corrections import Corrections
 
 _STEPS = """\
 examples:
@@ -49,7 +44,9 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
         help="mark nothing, and write a key to fill in (.xlsx or .csv)",
     )
     add("-o", "--output", metavar="FILE", help="the marks: .xlsx or .csv (default: CSV on stdout)")
-    add("--step", type=_step, metavar="N", help="round marks to steps of this size, such as 0.5")
+    add(
+        "--step", type=step_size, metavar="N", help="round marks to steps of this size, such as 0.5"
+    )
     add(
         "--attempt",
         choices=["last", "first", "best", "all"],
@@ -78,7 +75,7 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
     parser.set_defaults(run=run)
 
 
-def _step(text: str) -> float:
+def step_size(text: str) -> float:
     try:
         step = float(text.replace(",", "."))
     except ValueError:
@@ -89,11 +86,12 @@ def _step(text: str) -> float:
 
 
 def run(args: argparse.Namespace) -> int:
+    from samesense.cli.grade_targets import check_targets, gradebook_target, new_key
     from samesense.grading.classroom import mark_class
     from samesense.grading.corrections import read_corrections
     from samesense.grading.exports import describe, read_classwork
     from samesense.grading.keys import match_key, read_key, with_keys, write_key_template
-    from samesense.grading.outputs import write_gradebook, write_marks
+    from samesense.grading.outputs import how_to_correct, write_gradebook, write_marks
 
     work = read_classwork(
         args.files, attempt=args.attempt, encoding=args.encoding, sheet=args.sheet
@@ -103,16 +101,17 @@ def run(args: argparse.Namespace) -> int:
     keys, notes = match_key(entries, work)
     work = with_keys(work, keys, entries)
     if args.key_template is not None:
-        target = _new_key(args.key_template or args.output)
+        target = new_key(args.key_template or args.output)
         _tell([*_wrote(target), *write_key_template(work, target, keys)])
         return 0
-    _tell(notes if keys or any(entry.usable for entry in entries) else ())
+    filled = any(entry.usable for entry in entries)
+    _tell(notes if keys or filled else ())
     if not keys:
-        raise _no_key(args.key)
+        raise _no_key(args.key, filled)
     own = read_corrections(args.marked, work) if args.marked else None
     _tell(own.notes if own else ())
-    book, upload = _gradebook(args, work)
-    _check_targets(args, upload, own)
+    book, upload = gradebook_target(args, work)
+    check_targets(args, work, upload, own)
     marker = load_scorer(args).marker()  # last, so that a mistake above costs no download
     with progress(len(work.answers), "answers") as bar:
         given = own.given if own else {}
@@ -121,10 +120,7 @@ def run(args: argparse.Namespace) -> int:
     done = sum(each.grade is not None or each.own_mark is not None for each in marked)
     _tell([f"Answers marked: {done:,} of {len(marked):,}.", *_wrote(args.output), *notes])
     if args.output not in (None, "-") and not own and not upload:
-        notice(
-            'Correct a mark under "mark", or agree with it by typing x under "checked". Your own '
-            f'words go under "comment". Then run this again, adding --marked {args.output}'
-        )
+        _tell([f"{how_to_correct(work)} Then run this again, adding --marked {args.output}"])
     if upload:
         _tell(write_gradebook(work, marked, upload, gradebook=book, column=args.gradebook_column))
     notice(marker.signature)
@@ -140,80 +136,13 @@ def _wrote(target: str | None) -> list[str]:
     return [] if target in (None, "-") else [f"Wrote {target}."]
 
 
-def _new_key(target: str | None) -> str | None:
-    if target and Path(target).is_file() and Path(target).stat().st_size:
-        raise SamesenseError(
-            f"{target} is already there, and an empty key would replace it. Give --key-template "
-            f"another name; or, to mark with that file, use --key {target} instead.",
-            code="would-overwrite",
-        )
-    return target
-
-
-def _no_key(key: str | None) -> SamesenseError:
-    if key:
-        problem = f"{key} has no right answer for any of these questions. Fill in its column "
-        problem += '"reference" and save it, or check that it is the key of this quiz.'
+def _no_key(key: str | None, filled: bool) -> SamesenseError:
+    template = "To get a key to fill in, add --key-template and a new file's name, as key.xlsx."
+    if not key:
+        problem = f"Marking needs the right answers. Give them with --key FILE. {template}"
+    elif filled:
+        problem = f"No question could be marked with {key}. Check that it is the key of this "
+        problem += f"quiz, and mend it as said above. {template}"
     else:
-        problem = "Marking needs the right answers. Give them with --key FILE."
-    return SamesenseError(
-        f"{problem} To get a key to fill in, add --key-template key.xlsx.", code="no-key"
-    )
-
-
-def _gradebook(args: argparse.Namespace, work: "Classwork") -> "tuple[Gradebook | None, str]":
-    """Return the download to fill in, and where the upload goes. A download is never replaced."""
-    from samesense.grading.exports import read_gradebook
-    from samesense.grading.outputs import gradebook_name
-
-    book, target = work.gradebook, args.gradebook
-    if not target:
-        if book or args.gradebook_column:
-            raise SamesenseError(
-                "To fill in a gradebook, name the file to write: add --gradebook upload.csv.",
-                code="bad-option",
-            )
-        return None, ""
-    is_download = bool(book) and any(_same(target, each) for each in args.files)
-    if not book and Path(target).is_file():
-        try:
-            book = read_gradebook(target)
-        except SamesenseError:
-            book = None
-        is_download = bool(book)
-    return book, str(Path(target).with_name(gradebook_name(work, book))) if is_download else target
-
-
-def _check_targets(args: argparse.Namespace, upload: str, own: "Corrections | None") -> None:
-    """Refuse to write over the answers, the key, or marks that the teacher has typed."""
-    from samesense.grading.corrections import has_corrections
-
-    for flag, target, others in (
-        ("-o", args.output, [*args.files, args.key, args.gradebook]),
-        ("--gradebook", upload, [*args.files, args.key, args.marked, args.output]),
-    ):
-        if any(_same(target, other) for other in others):
-            raise SamesenseError(
-                f"{target} is already in use here, and would be lost. Give {flag} another name.",
-                code="would-overwrite",
-            )
-    if own and _same(args.output, args.marked):
-        if own.unplaced:
-            raise SamesenseError(
-                f"Rows of {args.marked} that fit no answer would be lost. Give -o another name.",
-                code="would-overwrite",
-            )
-    elif args.output and has_corrections(args.output):
-        raise SamesenseError(
-            f"{args.output} has marks of yours in it, which would be lost. To keep them, use "
-            f"--marked {args.output}; or give -o another name.",
-            code="would-overwrite",
-        )
-
-
-def _same(a: str | None, b: str | None) -> bool:
-    if not a or not b or "-" in (a, b):
-        return False
-    if Path(a).exists() and Path(b).exists():
-        return Path(a).samefile(b)
-    return Path(a).resolve() == Path(b).resolve()
+        problem = f'{key} has no right answers yet. Fill in its column "reference", and save it.'
+    return SamesenseError(problem, code="no-key")

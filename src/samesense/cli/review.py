@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from samesense.cli.console import notice, printable
+from samesense.cli.grade import step_size
 from samesense.cli.options import add_scorer_options, given_options, load_scorer
 
 USUAL_PORT = 8765
@@ -34,7 +35,7 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
         default=Path(USUAL_SESSION),
         help=f"where your work is saved (default: {USUAL_SESSION} in this folder)",
     )
-    parser.add_argument("--step", type=float, metavar="N", help="round suggestions, as to 0.5")
+    parser.add_argument("--step", type=step_size, metavar="N", help="round suggestions, as to 0.5")
     parser.add_argument(
         "--attempt",
         choices=["last", "first", "best", "all"],
@@ -49,7 +50,6 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from samesense.grading.checks import check_number
     from samesense.grading.keys import read_key
     from samesense.server import launch
     from samesense.server.review.app import review_app
@@ -57,8 +57,6 @@ def run(args: argparse.Namespace) -> int:
     from samesense.server.review.importing import Delivery, read_answers
     from samesense.server.review.session import Session
 
-    if args.step is not None:
-        check_number(args.step, "--step", zero=False)
     delivery = read_answers(args.files, args.attempt or "last") if args.files else Delivery()
     delivery.key = read_key(args.key) if args.key else []
     load = cache(lambda: load_scorer(args).marker())

@@ -1,8 +1,8 @@
 """A class's answers, as every export is read and as every output is written from."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from samesense.grading.result import Grade
@@ -25,6 +25,11 @@ class Student:
     attempt: int = 1
     attempted: bool = True
     platform_total: float | None = None
+
+    @property
+    def who(self) -> str:
+        """The same for all of a student's attempts."""
+        return self.person or self.id
 
     @property
     def identifier(self) -> str:
@@ -99,6 +104,23 @@ class Classwork:
     points: float | None = None
     gradebook: Gradebook | None = None
 
+    def with_questions(self, questions: Iterable[Question]) -> "Classwork":
+        """Change the questions' words or points. The platform's marks follow the points."""
+        questions = tuple(questions)
+        scales = {
+            old.id: new.points / old.points
+            for old, new in zip(self.questions, questions, strict=True)
+            if old.points and new.points and new.points != old.points
+        }
+
+        def rescaled(answer: Answer) -> Answer:
+            if answer.platform_mark is None or answer.question not in scales:
+                return answer
+            mark = round(answer.platform_mark * scales[answer.question], 4)
+            return replace(answer, platform_mark=mark)
+
+        return replace(self, questions=questions, answers=tuple(map(rescaled, self.answers)))
+
     def to_dict(self) -> dict[str, Any]:
         """Return plain values that `json.dumps` accepts. A date in `cells` becomes text."""
         plain: dict[str, Any] = json_value(asdict(self))
@@ -123,7 +145,7 @@ class Marked:
     answer: Answer
     grade: Grade | None
     teacher_mark: float | None = None
-    teacher_feedback: str = ""
+    teacher_feedback: str | None = None
 
     @property
     def own_mark(self) -> float | None:
@@ -146,11 +168,31 @@ class Marked:
         return self.own_mark is None and doubtful
 
     @property
+    def suggested_feedback(self) -> str:
+        """Nothing, once the teacher has overruled the suggestion."""
+        return self.grade.feedback if self.grade and self.mark == self.grade.mark else ""
+
+    @property
     def feedback(self) -> str:
-        """The teacher's own words, else the suggestion's, unless the teacher overruled it."""
-        if self.teacher_feedback or not self.grade or self.mark != self.grade.mark:
-            return self.teacher_feedback
-        return self.grade.feedback
+        return self.suggested_feedback if self.teacher_feedback is None else self.teacher_feedback
+
+    def credit(self, points: float | None) -> float | None:
+        """The share of `points` that the teacher gave, if they gave a mark."""
+        if self.own_mark is None or not points:
+            return None
+        return max(0.0, min(1.0, self.own_mark / points))
+
+    def suggesting(self, first: Grade, revised: Grade) -> "Marked":
+        """Return it with its suggestion, from the grades before and after the teacher's marks."""
+        grade, given = revised, self.answer.platform_mark or 0
+        if self.own_mark is not None:  # for comparison with the teacher's
+            grade = first
+        elif revised.mark == first.mark:  # a revision that rounding hides is not announced
+            grade = replace(first, review=revised.review, doubt=revised.doubt)
+        if not self.answer.by_teacher and given > grade.mark + 0.005:  # none is taken away unseen
+            said = f"{grade.feedback} The platform gave it {given:g}."
+            grade = replace(grade, review=True, feedback=said)
+        return replace(self, grade=grade)
 
 
 def short_id(*parts: str) -> str:

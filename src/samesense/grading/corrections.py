@@ -20,18 +20,22 @@ _COMPARED = 4000  # characters: a workbook moves the end of a longer answer else
 
 
 class Correction(NamedTuple):
-    """`mark` is in points, and None where the teacher only left a comment."""
+    """`mark` is in points. None is what the teacher left alone."""
 
     mark: float | None
-    comment: str = ""
+    feedback: str | None
 
 
 class Corrections(NamedTuple):
-    """`given` goes by the index of the answer. `unplaced` counts the rows that fit none."""
+    """`given` goes by the index of the answer. `unplaced` counts the rows that fit none.
+
+    `headings` are those of the table's columns that have something in them.
+    """
 
     given: dict[int, Correction]
     notes: list[str]
     unplaced: int
+    headings: list[str]
 
 
 class _Address(NamedTuple):
@@ -46,7 +50,7 @@ class _Address(NamedTuple):
 
 
 def read_corrections(path: StrPath, classwork: Classwork) -> Corrections:
-    """In our own output, a mark is the teacher's if it was changed or the row is `checked`."""
+    """In our own output, the teacher's work is what differs from the suggestion or is `checked`."""
     sheet = read_sheet(path, _HEADERS)
     columns = _Columns(sheet)
     has_answers = sheet.find(*ANSWER) is not None
@@ -74,7 +78,8 @@ def read_corrections(path: StrPath, classwork: Classwork) -> Corrections:
             if correction:
                 points = finder.questions[classwork.answers[at].question].points
                 given[at] = columns.within(correction, row, points, bool(classwork.columns))
-    return Corrections(given, _notes(sheet, given, unplaced), len(unplaced))
+    used = [h for at, h in enumerate(sheet.columns) if any(text_at(row, at) for row in sheet.rows)]
+    return Corrections(given, _notes(sheet, given, unplaced), len(unplaced), used)
 
 
 def has_corrections(path: StrPath) -> bool:
@@ -104,10 +109,10 @@ def _notes(sheet: Sheet, given: dict[int, Correction], unplaced: list[int]) -> l
     if not given:
         raise SamesenseError(f"{problem} Check that both are of one quiz.", code="bad-marks")
     marks = sum(each.mark is not None for each in given.values())
-    return [
-        f"Took {counted(marks, 'mark')} of yours from {sheet.name}.",
-        *[problem] * bool(unplaced),
-    ]
+    words = sum(each.feedback is not None for each in given.values())
+    also = f", and your feedback on {counted(words, 'answer')}," if words else ""
+    took = f"Took {counted(marks, 'mark')} of yours{also} from {sheet.name}."
+    return [took, problem] if unplaced else [took]
 
 
 class _Columns:
@@ -118,9 +123,10 @@ class _Columns:
         self.mark = self._added("mark")
         if self.mark is None:
             self.mark = sheet.find(*_MARK)
-        self._comment = self._added("comment")
-        if self._comment is None and self._added("verdict") is None:
-            self._comment = sheet.find("comments", "feedback")
+        self._offered = self._added("suggestedfeedback")
+        self._feedback = None if self._offered is None else self._added("feedback")
+        if self._offered is None and self._added("verdict") is None:
+            self._feedback = sheet.find("feedback", "comment", "comments")
         self.people = person_columns(sheet, [sheet.find("id")])
         self._reference = next(iter(sheet.matching(REFERENCE)), None)
 
@@ -140,7 +146,7 @@ class _Columns:
         )
 
     def correction(self, row: Row) -> Correction | None:
-        text, comment = text_at(row, self.mark), text_at(row, self._comment)
+        text, feedback = text_at(row, self.mark), text_at(row, self._feedback)
         mark = number(text)
         if text not in ("", "-") and (mark is None or mark < 0):
             problem = row.error or f"the mark is {listed([text])}. Type a number, such as 2 or 0.5."
@@ -148,7 +154,9 @@ class _Columns:
         unchecked = text_at(row, self._checked).casefold() in _NO
         if self.ours and unchecked and mark == number(text_at(row, self._suggested)):
             mark = None
-        return Correction(mark, comment) if mark is not None or comment else None
+        if self._feedback is None or feedback.split() == text_at(row, self._offered).split():
+            return None if mark is None else Correction(mark, None)
+        return Correction(mark, feedback)
 
     def within(self, given: Correction, row: Row, points: float | None, plain: bool) -> Correction:
         """A mark follows its question when the key has changed the points since."""

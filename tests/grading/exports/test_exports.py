@@ -195,3 +195,16 @@ def test_a_table_without_answers_says_where_to_get_them(read, text, said):
 def test_only_a_gradebook_reads_as_one(fixtures):
     assert read_gradebook(fixtures / "exports/canvas_gradebook.csv").platform == "canvas"
     assert read_gradebook(fixtures / "exports/canvas_student_analysis.csv") is None
+
+
+def test_a_name_in_two_unicode_forms_is_one_attempt(tmp_path):
+    rows = "Username,First Name,Question,Answer,Auto Score\nz,Zoë,Why?,a,\nz,Zoe\u0308,How?,b,\n"
+    (tmp_path / "quiz.csv").write_text(rows, "utf-8")
+    work = read_classwork([tmp_path / "quiz.csv"])
+    assert (len(work.students), [answer.text for answer in work.answers]) == (1, ["a", "b"])
+
+
+def test_an_answer_that_excel_ran_as_a_formula_is_left_to_the_teacher(tmp_path):
+    (tmp_path / "quiz.csv").write_text("student;Why?\nA;#NAME?\nB;#1?\n")
+    lost, kept = read_classwork([tmp_path / "quiz.csv"]).answers
+    assert "formula" in lost.error and not kept.error

@@ -72,6 +72,17 @@ def test_the_workbook_has_every_answer_as_text_and_each_total(marked_class, tmp_
     ]
 
 
+def test_the_workbook_takes_typing_only_where_it_is_read_back(marked_class, tmp_path):
+    write_marks(*marked_class("moodle_responses.csv"), tmp_path / "marks.xlsx")
+    answers, sums = openpyxl.load_workbook(tmp_path / "marks.xlsx")
+
+    def free(sheet):
+        rules = sheet.data_validations.dataValidation
+        return [c.value for c in sheet[1] if not any(c.offset(1).coordinate in r for r in rules)]
+
+    assert (free(answers)[3:], free(sums)) == (["mark", "feedback", "checked"], [])
+
+
 def test_an_answer_too_long_for_a_cell_is_not_cut(marked_class, tmp_path):
     work, marked = marked_class("moodle_responses.csv")
     marked[0] = Marked(replace(marked[0].answer, text="#" * 40_000), None)
@@ -103,6 +114,12 @@ def test_a_worksheet_keeps_all_but_its_grades_which_are_scaled(marked_class, edi
     assert column(tmp_path / "up.csv", 10)[1:3] == ["Say a &lt; b.", "Mine"]
     for at in (0, 1, 2, 3, 5, 6, 7, 8, 9):
         assert column(tmp_path / "up.csv", at) == column(source, at)
+
+
+def test_a_row_without_its_maximum_stays_in_its_worksheet(marked_class, edited, tmp_path):
+    changes = (",1.00,", ",100.00,"), ("one@example.org,Submitted for grading,,100.00", "1@x,,,")
+    write_gradebook(*marked_class(edited(WORKSHEETS[0], *changes)), tmp_path / "up.csv")
+    assert column(tmp_path / "up.csv", 4) == ["Grade", *["50.00"] * 5, ""]
 
 
 def test_a_grade_given_in_moodle_stands_on_either_scale(marked_class, edited, tmp_path):

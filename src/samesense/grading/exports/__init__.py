@@ -22,7 +22,7 @@ from samesense.grading.exports.sheet import Sheet, StrPath, read_sheet, text_at
 from samesense.grading.exports.submissions import ExportFormat, Submission
 from samesense.tables import Row, header_key
 
-__all__ = ["FORMATS", "describe", "read_classwork", "read_gradebook"]
+__all__ = ["FORMATS", "describe", "is_export", "read_classwork", "read_gradebook"]
 
 # The first that recognises a file reads it, so the plain tables come after those they resemble.
 FORMATS = (
@@ -89,7 +89,7 @@ def read_classwork(
 
 def describe(classwork: Classwork) -> str:
     """Say what was read, so that the teacher can see at once if someone is missing."""
-    people = len({student.person or student.id for student in classwork.students})
+    people = len({student.who for student in classwork.students})
     named = any(student.fields for student in classwork.students) or not classwork.columns
     whose = f" of {counted(people, 'student')}" if named else ""
     platform = classwork.platform.replace("-", " ").title()
@@ -109,6 +109,11 @@ def read_gradebook(path: StrPath) -> Gradebook | None:
     return book if book and (len(book.columns) > 6 or any(logins)) else None
 
 
+def is_export(table: Sheet) -> bool:
+    """Whether a platform wrote it. A plain table could be anything."""
+    return any(form.recognises(table) for form in FORMATS if form.platform != "table")
+
+
 def _format_of(table: Sheet) -> ExportFormat:
     others.refuse_by_content(table)
     for form in FORMATS:
@@ -121,7 +126,8 @@ def _submissions(table: Sheet, form: ExportFormat, notes: list[str]) -> list[Sub
     sums = [] if form.own_columns else [row for row in table.rows if _is_sum(row)]
     notes += [f"{table.name}: Row {row.number} is a total, not a student." for row in sums]
     table = replace(table, rows=tuple(row for row in table.rows if row not in sums))
-    return list(form.read(table)) if table.rows else []
+    found = form.read(table) if table.rows else ()
+    return [each for each in found if each.responses or each.person.name]
 
 
 def _is_sum(row: Row) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from samesense.grading.checks import LONGEST_TEXT
 from samesense.grading.classwork import Answer, Attempt, Classwork, Question, Student, short_id
 from samesense.grading.exports.cells import counted, listed, name_key
 from samesense.grading.exports.submissions import (
@@ -183,4 +184,20 @@ def _questions_and_answers(
             suffix = f"/{short_id(*map(str, kind))}" if kinds[question.id] > 1 else ""
             questions[kind] = replace(question, id=question.id + suffix)
         answers.append(replace(answer, student=student, question=questions[kind].id))
-    return tuple(questions.values()), tuple(answers)
+    return tuple(questions.values()), tuple(map(_within_limit, _without_false_zeros(answers)))
+
+
+def _without_false_zeros(answers: list[Answer]) -> list[Answer]:
+    """Canvas shows 0 for an essay that nobody has marked. So 0 for all is taken as no mark."""
+    scored = {answer.question for answer in answers if answer.platform_mark}
+    return [
+        each if each.question in scored or each.by_teacher else replace(each, platform_mark=None)
+        for each in answers
+    ]
+
+
+def _within_limit(answer: Answer) -> Answer:
+    if len(answer.text) <= LONGEST_TEXT:
+        return answer
+    size = f"{len(answer.text):,} characters, and the limit is {LONGEST_TEXT:,}"
+    return replace(answer, error=f"The answer has {size}. Mark it yourself.")

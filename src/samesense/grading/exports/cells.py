@@ -80,8 +80,8 @@ def _moment(text: str, form: str) -> float | None:
     return None
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: float, noun: str) -> str:
+    return f"{count:,.10g} {noun}{'' if count == 1 else 's'}"
 
 
 def listed(names: Iterable[str], most: int = 10) -> str:

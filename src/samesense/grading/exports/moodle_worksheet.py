@@ -36,9 +36,9 @@ def _read(sheet: Sheet) -> Iterator[Submission]:
     numbers = [re.sub(r"\D", "", sheet.get(row, "Identifier")) for row in sheet.rows]
     first = min(filter(None, numbers), key=lambda digits: (len(digits), digits), default=stem)
     place = _NUMBERED.findall(stem)
+    points = next(filter(None, (number(sheet.get(r, "Maximum grade")) for r in sheet.rows)), None)
+    question = Question(PREFIX + first, "", points, stem, place[-1] if place else "")
     for row in sheet.rows:
-        points = number(sheet.get(row, "Maximum grade"))
-        question = Question(PREFIX + first, "", points, stem, place[-1] if place else "")
         person, status = person_from(row, people), sheet.get(row, "Status").casefold()
         text, mark = without_html(sheet.get(row, "Online text")), number(sheet.get(row, "Grade"))
         error = _NO_TEXT if not text and status.startswith("submitted") else ""

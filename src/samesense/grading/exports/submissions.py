@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from samesense.grading.classwork import Answer, Question, short_id
-from samesense.grading.exports.cells import PICTURE, wording
+from samesense.grading.exports.cells import PICTURE, name_key, wording
 from samesense.grading.exports.sheet import Sheet, text_at
 from samesense.tables import Row
 
@@ -29,6 +29,7 @@ PERSON_HEADERS = (
     *("student", "pupil", "learner", "candidate", "name", "student name", "full name"),
     *("first name", "last name", "email", "email address", "student id", "class"),
 )
+_BAD_FORMULA = re.compile(r"#¿?[A-Z]{3,6}\?")  # Excel's #NAME?, in any of its languages
 _LABEL = re.compile(r"(?:(?:q|question|response|answer)[\s._#-]*)?(\d{1,4}[a-z]?)[.:)]?", re.I)
 
 
@@ -82,6 +83,11 @@ def response(row: Row, question: Question, answer: Answer) -> Response:
         error = f"Row {row.number} of the file is damaged. {row.error}"
     elif PICTURE in answer.text:
         error = "The answer has a picture. Look at it on the platform, and mark it yourself."
+    elif _BAD_FORMULA.fullmatch(answer.text):
+        error = (
+            "A spreadsheet seems to have taken the answer for a formula, and lost it. Download "
+            "the answers again and use that file unopened, or mark this one yourself."
+        )
     return Response(question, replace(answer, question=question.id, error=error), row.number)
 
 
@@ -128,7 +134,7 @@ def by_student(rows: Iterable[tuple[Person, Response]]) -> list[Submission]:
     submissions: dict[tuple[object, int], Submission] = {}
     seen: Counter[tuple[object, str]] = Counter()
     for person, each in rows:
-        who = (person.identity, person.name.casefold()) if person.name else each.row
+        who = (person.identity, name_key(person.name)) if person.name else each.row
         seen[who, each.question.id] += 1
         place = who, seen[who, each.question.id]
         submissions.setdefault(place, Submission(person)).responses.append(each)

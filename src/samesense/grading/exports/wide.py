@@ -18,7 +18,7 @@ from samesense.tables import header_key
 
 _ASIDE = (
     r"(?:your)?(?:class|section|group|period|classperiod|teacher|date|timestamp|submitted|attempt)"
-    r"|score|total|totalscore|totalpoints|mark|grade|notes?|comments?|feedback"
+    r"|score|total|totalscore|totalpoints|mark|grade|notes?|remarks?|comments?|feedback"
 )
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from samesense.errors import SamesenseError
-from samesense.grading.classwork import Answer, Classwork, Question
-from samesense.grading.exports.cells import listed, without_html, wording
+from samesense.grading.classwork import Classwork, Question
+from samesense.grading.exports.cells import counted, listed, without_html, wording
 from samesense.grading.exports.moodle_worksheet import PREFIX
 from samesense.grading.exports.submissions import label_number
 from samesense.grading.key import Key
@@ -41,7 +41,7 @@ def match_key(
             unpriced.append(question.title)
         elif question.points not in (None, points):
             notes.append(
-                f"{listed([question.title])} has {points:g} points in the key and "
+                f"{listed([question.title])} has {counted(points, 'point')} in the key and "
                 f"{question.points:g} in the export. The key's are used."
             )
         text = question.text or ("" if label_number(entry.question) else entry.question)
@@ -89,20 +89,7 @@ def with_keys(
             return replace(question, points=entries[paired[question.id]].points)
         return question
 
-    questions = tuple(map(keyed, classwork.questions))
-    scales = {
-        old.id: new.points / old.points
-        for old, new in zip(classwork.questions, questions, strict=True)
-        if old.points and new.points and new.points != old.points
-    }
-
-    def rescaled(answer: Answer) -> Answer:
-        if answer.platform_mark is None or answer.question not in scales:
-            return answer
-        mark = round(answer.platform_mark * scales[answer.question], 4)
-        return replace(answer, platform_mark=mark)
-
-    return replace(classwork, questions=questions, answers=tuple(map(rescaled, classwork.answers)))
+    return classwork.with_questions(map(keyed, classwork.questions))
 
 
 def _bare(text: str) -> str:

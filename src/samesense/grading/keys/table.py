@@ -4,6 +4,7 @@ import re
 from itertools import zip_longest
 
 from samesense.errors import SamesenseError
+from samesense.grading.exports import is_export
 from samesense.grading.exports.cells import listed, number, without_html, wording
 from samesense.grading.exports.long import POINTS, QUESTION, QUESTION_ID, REFERENCE
 from samesense.grading.exports.sheet import Sheet, text_at
@@ -24,7 +25,8 @@ def read_key_table(sheet: Sheet) -> list[KeyEntry]:
     references = list(sheet.matching(REFERENCE) or sheet.matching(r"(?:answer|solution|key)s?\d*"))
     about_students = set(person_columns(sheet, [sheet.find("id"), sheet.find("name")]).values())
     answered = sheet.matching(r"response\d\w*")
-    if about_students and (answered or not sheet.matching(REFERENCE)):
+    keyed = sheet.matching(REFERENCE) or sheet.matching(r"keypoints?\d*")
+    if (about_students and answered) or (not keyed and (about_students or is_export(sheet))):
         raise SamesenseError(
             f"{sheet.name} lists students, so it is not a key. The key is a table with "
             "the headings question, reference and points; --key-template writes one to fill in.",

@@ -22,7 +22,9 @@ def write_key_template(
     rows = [row for each in classwork.questions for row in _rows(each, (keys or {}).get(each.id))]
     notes = []
     if path is not None and workbook.suits(path, rows):
-        workbook.write_workbook(path, {"Key": [_COLUMNS, *rows]}, roomy=_COLUMNS[3:-1])
+        workbook.write_workbook(
+            path, {"Key": workbook.Tab([_COLUMNS, *rows], roomy=_COLUMNS[3:-1])}
+        )
     else:
         with write_table(path, _COLUMNS) as writer:
             for row in rows:

@@ -2,6 +2,13 @@
 
 from samesense.grading.outputs.downloads import quiz_columns
 from samesense.grading.outputs.gradebook import gradebook_name, write_gradebook
-from samesense.grading.outputs.marks import write_marks
+from samesense.grading.outputs.marks import how_to_correct, mark_columns, write_marks
 
-__all__ = ["gradebook_name", "quiz_columns", "write_gradebook", "write_marks"]
+__all__ = [
+    "gradebook_name",
+    "how_to_correct",
+    "mark_columns",
+    "quiz_columns",
+    "write_gradebook",
+    "write_marks",
+]

@@ -16,14 +16,16 @@ RESULTS: dict[str, type] = {
     "review": bool,
     "feedback": str,
     "checked": bool,
-    "comment": str,
     "suggested": float,
     "points": float,
     "total": float,
     "student_id": str,
     "attempt": int,
     "error": str,
+    "suggested_feedback": str,
 }
+_USUAL = ("student", "question", "answer")
+_TEACHERS = ("mark", "feedback", "checked")
 _NO_KEY = "There is no right answer for this question. Give one in the key, or type a mark."
 _KEPT = "There is no right answer for this question, so the platform's own mark is kept."
 
@@ -35,18 +37,26 @@ def write_marks(
 
     `classwork` is what `with_keys` returned, and `marked` has one item for each of its answers.
     """
-    found, ours = totals(classwork, marked), _result_columns(classwork)
-    own = classwork.columns or ("student", "question", "answer")
-    names = dict(zip(ours, added_names(own, ours), strict=True))
+    found, names = totals(classwork, marked), _result_names(classwork)
     shown = list(_rows(classwork, marked, found))
-    columns = [*own, *names.values()]
-    rows = [[*cells, *map(results.get, ours)] for cells, results in shown]
+    columns = mark_columns(classwork)
+    rows = [[*cells, *map(results.get, names)] for cells, results in shown]
     notes = _waiting([results for _, results in shown], names)
     if path is not None and workbook.suits(path, [columns, *rows]):
-        sheets: dict[str, workbook.Rows] = {"Answers": [columns, *rows]}
-        if "total" in ours:
-            sheets["Totals"] = _total_rows(classwork, list(found.values()))
-        workbook.write_workbook(path, sheets, shade=names["review"], roomy=[names["comment"]])
+        hint = f"samesense works this out. On the sheet Answers: {how_to_correct(classwork)}"
+        answers = workbook.Tab(
+            [columns, *rows],
+            shade=names["review"],
+            roomy=[names["feedback"]],
+            hidden=[names["suggested_feedback"]],
+            fixed=[name for kind, name in names.items() if kind not in _TEACHERS],
+            hint=hint,
+        )
+        tabs = {"Answers": answers}
+        if "total" in names:
+            sums = _total_rows(classwork, list(found.values()))
+            tabs["Totals"] = workbook.Tab(sums, fixed=sums[0], hint=hint)
+        workbook.write_workbook(path, tabs)
         return notes
     types = {name: RESULTS[kind] for kind, name in names.items()}
     with write_table(path, columns, verbatim=verbatim, types=types) as writer:
@@ -60,7 +70,17 @@ def write_marks(
     return [*writer.notes, *notes]
 
 
-def _result_columns(classwork: Classwork) -> list[str]:
+def mark_columns(classwork: Classwork) -> list[str]:
+    return [*(classwork.columns or _USUAL), *_result_names(classwork).values()]
+
+
+def how_to_correct(classwork: Classwork) -> str:
+    mark, feedback, checked = map(_result_names(classwork).get, _TEACHERS)
+    return f'Change "{mark}" or "{feedback}", or agree by typing x under "{checked}".'
+
+
+def _result_names(classwork: Classwork) -> dict[str, str]:
+    """Return the heading of each result that this class needs."""
     plain = bool(classwork.columns)
     wanted = {
         "points": not plain,
@@ -68,7 +88,8 @@ def _result_columns(classwork: Classwork) -> list[str]:
         "student_id": not plain and any(student.identifier for student in classwork.students),
         "attempt": not plain and any(student.attempt > 1 for student in classwork.students),
     }
-    return [name for name in RESULTS if wanted.get(name, True)]
+    ours = [name for name in RESULTS if wanted.get(name, True)]
+    return dict(zip(ours, added_names(classwork.columns or _USUAL, ours), strict=True))
 
 
 def _rows(
@@ -90,9 +111,9 @@ def _rows(
 
 
 def _is_outdone(classwork: Classwork, total: Total) -> bool:
-    """An attempt that is not the best is left out, unless it holds a mark of the teacher's."""
+    """An attempt that is not the best is left out, unless it holds work of the teacher's."""
     spare = classwork.attempt == "best" and not total.counts and not classwork.columns
-    return spare and all(each.teacher_mark is None for each in total.marks)
+    return spare and all(m.teacher_mark is None and m.teacher_feedback is None for m in total.marks)
 
 
 def _about(total: Total) -> dict[str, Cell]:
@@ -106,18 +127,18 @@ def _results(each: Marked, question: Question) -> dict[str, Cell]:
         "mark": each.mark,
         "checked": own or None,
         "points": question.points,
+        "suggested": grade.mark if grade else each.answer.platform_mark,
+        "feedback": each.feedback,
+        "suggested_feedback": each.suggested_feedback,
     }
-    results["comment"] = each.teacher_feedback
-    results["suggested"] = grade.mark if grade else each.answer.platform_mark
     if grade or own:
-        credit = grade.credit if grade else None
-        if each.own_mark is not None and question.points:
-            credit = min(1.0, each.own_mark / question.points)
+        credit = each.credit(question.points)
+        if credit is None and grade:
+            credit = grade.credit
         return results | {
             "credit": credit if credit is None else round(credit, 4),
             "verdict": _verdict(each, credit),
             "review": each.review,
-            "feedback": each.feedback,
         }
     if each.answer.error:
         return results | {"review": True, "error": each.answer.error}

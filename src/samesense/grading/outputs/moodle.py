@@ -53,10 +53,8 @@ def grade_import(classwork: Classwork, marked: Sequence[Marked], title: str | No
 
 def _comment(each: Marked) -> str:
     """Students read this, as HTML: so nothing that is in doubt, or that speaks to the teacher."""
-    if each.teacher_feedback or not each.grade:
-        return html.escape(each.teacher_feedback, quote=False)
-    settled = each.own_mark is None and not each.review
-    return html.escape(each.feedback, quote=False) if settled else ""
+    fit = each.teacher_feedback is not None or (each.own_mark is None and not each.review)
+    return html.escape(each.feedback, quote=False) if fit else ""
 
 
 def _comments(total: Total, titles: dict[str, str]) -> str:
@@ -75,12 +73,13 @@ def worksheets(classwork: Classwork, marked: Sequence[Marked]) -> Upload:
     for question in classwork.questions:
         own = [each for each in marked if each.answer.question == question.id]
         rows = {}
+        maximum = next(filter(number, map(_maximum, own)), "")
         for each in sorted(own, key=lambda each: found[each.answer.student].counts):
             total = found[each.answer.student]
             submitted = each.answer.text or each.own_mark is not None
             graded = each.mark is not None and bool(submitted)
             cells = list(map(cell_text, each.answer.cells))
-            rows[total.student.person] = _filled(each, question) if graded else cells
+            rows[total.student.person] = _filled(each, question, maximum) if graded else cells
             empty += [] if graded else [total.student.name]
             doubtful += graded and each.review
             filled += graded
@@ -103,10 +102,14 @@ def worksheets(classwork: Classwork, marked: Sequence[Marked]) -> Upload:
     return Upload("Moodle", tables, notes, how, doubtful)
 
 
-def _filled(each: Marked, question: Question) -> list[str]:
+def _maximum(each: Marked) -> str:
+    cells = dict(zip(map(header_key, each.answer.columns), each.answer.cells, strict=True))
+    return cell_text(cells.get("maximumgrade"))
+
+
+def _filled(each: Marked, question: Question, maximum: str) -> list[str]:
     cells = list(map(cell_text, each.answer.cells))
     at = {header_key(name): at for at, name in enumerate(each.answer.columns)}
-    maximum = cells[at["maximumgrade"]] if "maximumgrade" in at else ""
     most, mark = number(maximum), each.mark or 0
     grade = figure(mark * most / question.points if most and question.points else mark)
     if each.teacher_mark is not None or not each.answer.by_teacher:

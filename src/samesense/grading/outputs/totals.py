@@ -42,7 +42,7 @@ def totals(classwork: Classwork, marked: Sequence[Marked]) -> dict[str, Total]:
         if each.answer.question not in worthless or each.own_mark:
             own[each.answer.student].append(each)
     for student in classwork.students:
-        people[student.person or student.id].append(Total(student, own[student.id]))
+        people[student.who].append(Total(student, own[student.id]))
     found = {}
     for attempts in people.values():
         if classwork.columns:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from samesense.files import atomic_path
 from samesense.grading.exports.sheet import StrPath
@@ -13,6 +13,21 @@ Rows = Sequence[Sequence[Cell]]
 _MOST_ROWS = 100_000
 _MOST_COLUMNS = 1000
 _LONGEST = 32_767  # in UTF-16 units
+
+
+class Tab(NamedTuple):
+    """One sheet. `rows` start with the header, and the other fields name columns.
+
+    A row is shaded while its `shade` is true. `roomy` columns are for typing in. Typing in a
+    `fixed` one brings up `hint`, since what is typed there would not be read back.
+    """
+
+    rows: Rows
+    shade: str = ""
+    roomy: Collection[Cell] = ()
+    hidden: Collection[Cell] = ()
+    fixed: Collection[Cell] = ()
+    hint: str = ""
 
 
 def suits(path: StrPath, rows: Rows) -> bool:
@@ -28,26 +43,22 @@ def _is_plain(cell: Cell) -> bool:
     return cell is None or (isinstance(cell, int | float) and math.fabs(cell) < 1e15)
 
 
-def write_workbook(
-    path: StrPath, sheets: Mapping[str, Rows], *, shade: str = "", roomy: Collection[str] = ()
-) -> None:
-    """Each sheet starts with its header.
-
-    A row is shaded while its column `shade` is true. The `roomy` columns are for typing in.
-    """
+def write_workbook(path: StrPath, tabs: Mapping[str, Tab]) -> None:
     from xlsxwriter import Workbook
 
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         book = Workbook(file, {"in_memory": True})
-        for title, rows in sheets.items():
+        for title, tab in tabs.items():
             sheet = book.add_worksheet(title)
-            _fill(book, sheet, rows, roomy)
-            if shade and shade in rows[0]:
-                _shade(book, sheet, rows, rows[0].index(shade))
+            _fill(book, sheet, tab)
+            if tab.shade:
+                _shade(book, sheet, tab.rows, tab.rows[0].index(tab.shade))
         book.close()
 
 
-def _fill(book: Any, sheet: Any, rows: Rows, roomy: Collection[str]) -> None:
+def _fill(book: Any, sheet: Any, tab: Tab) -> None:
+    rows, roomy = tab.rows, tab.roomy
+    refusal = {"validate": "custom", "value": "=FALSE", "error_message": tab.hint}
     body = book.add_format({"text_wrap": True, "valign": "top"})
     head = book.add_format({"text_wrap": True, "valign": "top", "bold": True})
     # As text, so that a spreadsheet does not turn a typed 1/2 into a date.
@@ -55,7 +66,10 @@ def _fill(book: Any, sheet: Any, rows: Rows, roomy: Collection[str]) -> None:
     for column, (header, *cells) in enumerate(zip(*rows, strict=True)):
         widest = max((len(cell_text(cell)) for cell in cells), default=0)
         least = 36 if header in roomy else min(len(header) + 3, 24)
-        sheet.set_column(column, column, max(least, min(widest + 2, 48)))
+        width = max(least, min(widest + 2, 48))
+        sheet.set_column(column, column, width, None, {"hidden": header in tab.hidden})
+        if header in tab.fixed and cells:
+            sheet.data_validation(1, column, len(cells), column, refusal)
         _put(sheet, 0, column, header, head)
         for row, cell in enumerate(cells, 1):
             _put(sheet, row, column, cell, typed if header in roomy else body)

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from samesense.errors import SamesenseError
-from samesense.grading.checks import LONGEST_TEXT
 from samesense.grading.classwork import Answer, Classwork, Question
 from samesense.grading.key import Key
 from samesense.grading.keys import match_key
@@ -42,23 +41,21 @@ class Mark(NamedTuple):
         return round(self.mark * points / self.points, 4) if self.points else 0.0
 
 
-def _within_limit(answer: Answer) -> Answer:
-    if len(answer.text) <= LONGEST_TEXT:
-        return answer
-    size = f"{len(answer.text):,} characters, and the limit is {LONGEST_TEXT:,}"
-    return replace(answer, error=f"The answer has {size}. Mark it yourself.")
+def _by_question(work: Classwork) -> dict[str, list[Answer]]:
+    answers = defaultdict(list)
+    for answer in work.answers:
+        answers[answer.question].append(answer)
+    return answers
 
 
 class Roll:
     """A class's answers as they were read, indexed."""
 
     def __init__(self, work: Classwork) -> None:
-        self.work = work = replace(work, answers=tuple(map(_within_limit, work.answers)))
+        self.work = work
         self.own_keys, _ = match_key([], work)
-        self.answers: dict[str, list[Answer]] = defaultdict(list)
-        for answer in work.answers:
-            self.answers[answer.question].append(answer)
-        self._people = {student.id: student.person or student.id for student in work.students}
+        self.answers = _by_question(work)
+        self._people = {student.id: student.who for student in work.students}
         self.places = {self.place(answer) for answer in work.answers}
 
     def place(self, answer: Answer) -> Place:
@@ -92,7 +89,12 @@ class Quiz:
             text, points, _ = self.scheme(question)
             return replace(question, text=text or question.text, points=points)
 
-        return replace(self.roll.work, questions=tuple(map(schemed, self.roll.work.questions)))
+        return self.roll.work.with_questions(map(schemed, self.roll.work.questions))
+
+    @cached_property
+    def answers(self) -> dict[str, list[Answer]]:
+        """Those of `work`, by question: the platform's marks are on the teacher's scale."""
+        return _by_question(self.work)
 
     def question(self, question_id: str) -> Question:
         for question in self.work.questions:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from samesense.grading.classwork import Answer, Marked, Question
-from samesense.grading.key import Key
 from samesense.grading.result import Grade
 from samesense.server.review.quiz import Quiz, Scheme
 from samesense.server.review.suggesting import Suggester, Suggestions, Task
@@ -18,7 +17,11 @@ Status = Literal["ready", "working", "failed", "no-key", "left-out"]
 class Line:
     marked: Marked
     apart: bool
-    doubtful: bool
+    worthless: bool
+
+    @property
+    def doubtful(self) -> bool:
+        return not self.worthless and (self.marked.review or self.marked.mark is None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +50,12 @@ def _task(quiz: Quiz, question: Question) -> Task | None:
     _, points, key = quiz.scheme(question)
     if key is None:
         return None
-    texts = tuple(each.text for each in quiz.roll.answers[question.id] if not each.error)
-    unpriced = Key(key.references, key.question, None, key.key_points, key.wrong_answers)
-    return Task(texts, unpriced, points, quiz.step)
+    texts = tuple(each.text for each in quiz.answers[question.id] if not each.error)
+    return Task(texts, replace(key, points=None), points, quiz.step)
 
 
 def _standing(quiz: Quiz, question: Question, task: Task | None, suggester: Suggester) -> Standing:
-    scheme, answers = quiz.scheme(question), quiz.roll.answers[question.id]
+    scheme, answers = quiz.scheme(question), quiz.answers[question.id]
     result = suggester.result(task) if task else None
     status: Status
     if task is None:
@@ -78,33 +80,22 @@ def _standing(quiz: Quiz, question: Question, task: Task | None, suggester: Sugg
 def _ungraded(quiz: Quiz, answer: Answer, points: float) -> Line:
     given = quiz.mark(answer)
     marked = Marked(answer, None, given.out_of(points) if given else None)
-    return Line(marked, bool(given and given.apart), marked.own_mark is None and points > 0)
+    return Line(marked, bool(given and given.apart), not points)
 
 
-def _graded(line: Line, first: Grade, grade: Grade, rewritten: bool) -> Line:
-    """An answer that the teacher marked keeps the suggestion from before any teaching."""
-    if line.marked.own_mark is not None:
-        grade = first
-    elif grade.mark == first.mark:  # a revision that rounding hides is not announced
-        grade = replace(first, review=grade.review, doubt=grade.doubt)
-    answer = line.marked.answer
-    if not answer.by_teacher and (answer.platform_mark or 0) > grade.mark + 0.005:
-        said = f"{grade.feedback} The platform gave it {answer.platform_mark:g}."
-        grade = replace(grade, review=True, feedback=said)
+def _graded(line: Line, first: Grade, revised: Grade, rewritten: bool) -> Line:
     if rewritten:
-        grade = replace(grade, review=True, doubt=1.0)
-    marked = replace(line.marked, grade=grade)
-    return Line(marked, line.apart, line.doubtful and marked.review)
+        revised = replace(revised, review=True, doubt=1.0)
+    return replace(line, marked=line.marked.suggesting(first, revised))
 
 
 def _lessons(lines: Sequence[Line], points: float) -> dict[int, float]:
     """A student marked apart from others with the same words says nothing of those words."""
     usual = {line.marked.answer.text for line in lines if not line.apart}
     return {
-        at: max(0.0, min(1.0, mark / points))
+        at: credit
         for at, line in enumerate(lines)
-        if points
-        and (mark := line.marked.own_mark) is not None
+        if (credit := line.marked.credit(points)) is not None
         and not (line.apart and line.marked.answer.text in usual)
     }
 

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from samesense.errors import SamesenseError
@@ -45,7 +46,7 @@ class Suggestions:
 
     def _revise(self, credits: Mapping[int, float]) -> list[Grade]:
         texts, key, points, step = self._task
-        priced = Key(key.references, key.question, points, key.key_points, key.wrong_answers)
+        priced = replace(key, points=points)
         return self._marker.revise(texts, self.grades, credits, priced, step=step)
 
 

@@ -21,6 +21,8 @@ MOST_FILES = 100
 _FLAGS = {
     r" \(--(?:key|attempt)(?: [^)]*)?\)": "",
     r"To change that, choose the attempt": "To change that, add the file again",
+    r"^Wrote .+?\.(?:csv|xls|zip)\. ": "",
+    r"To keep your corrections, give .* --marked": "Its marks are not read: add the export instead",
     r"--key-template": "“Get one to fill in”",
     r"pass --encoding": "save the file as CSV UTF-8",
     r"Pass --sheet for another of": "Save a sheet as its own file to read another of",

@@ -84,13 +84,13 @@ def _question(quiz: Quiz, standing: Standing) -> Json:
 
 def _names(work: Classwork, hidden: bool) -> dict[str, str]:
     """Labels follow a hash, so that they do not give away the order of the class list."""
-    attempts = Counter(student.person or student.id for student in work.students)
+    attempts = Counter(student.who for student in work.students)
     numbers = {person: n for n, person in enumerate(sorted(attempts, key=short_id), 1)}
     names = {}
     for student in work.students:
-        person = student.person or student.id
-        name = f"Student {numbers[person]}" if hidden else student.name
-        names[student.id] = f"{name}, attempt {student.attempt}" if attempts[person] > 1 else name
+        name = f"Student {numbers[student.who]}" if hidden else student.name
+        several = attempts[student.who] > 1
+        names[student.id] = f"{name}, attempt {student.attempt}" if several else name
     return names
 
 

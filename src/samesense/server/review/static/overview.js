@@ -31,7 +31,7 @@ function progressOf({ status, total, marked, doubtful }) {
   if (status === "left-out") return ["", "Left out"];
   if (marked === total) return ["done", "✓ All marked"];
   if (status === "working") return ["", "Reading the answers…"];
-  if (status === "no-key" && doubtful) return ["todo", "Needs a model answer"];
+  if (status === "no-key") return doubtful ? ["todo", "Needs a model answer"] : ["", "Marks from the export"];
   return doubtful ? ["todo", `${doubtful} to check`] : ["done", "✓ None doubtful"];
 }
 
