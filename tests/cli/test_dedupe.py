@@ -69,6 +69,14 @@ def test_flags_choose_what_is_compared_and_what_stays(dedupe, flags, expected):
     assert merged(dedupe(*flags.split())[1]) == expected
 
 
+def test_dates_and_keys_as_people_type_them(dedupe):
+    content = "id,text,town,on\n1,Hi.,Gen\u00e8ve,4 Jan 2027\n2,Hi., Gene\u0300ve,2027/02/01\n"
+    flags = ("--within", "town", "--prefer", "max:on")
+    assert merged(dedupe(*flags, content=content)[1]) == {"1": "2"}
+    status, _, err = dedupe(*flags, content=content.replace("2027/02/01", "01/02/2027"))
+    assert (status, "data row 2 holds '01/02/2027'" in err) == (2, True)
+
+
 def test_several_columns_are_one_text(dedupe):
     content = "id,title,body\n1,Login,It works.\n2,Login,It does not work.\n3,Login,It works\n4,,\n"
     _, out, _ = dedupe("--column", "title", "--column", "body", content=content)

@@ -2,6 +2,7 @@
 
 import argparse
 import pickle
+import unicodedata
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import IO
@@ -88,9 +89,9 @@ def _usual_id(table: Table) -> int | None:
 
 
 def _key(cell: Cell) -> str:
-    """A workbook's 7.0 is the 7 of a CSV file."""
+    """Spacing and Unicode form do not count, and a workbook's 7.0 is the 7 of a CSV file."""
     whole = isinstance(cell, float) and cell.is_integer()
-    return cell_text(int(cell) if whole else cell).strip()
+    return " ".join(unicodedata.normalize("NFKC", cell_text(int(cell) if whole else cell)).split())
 
 
 def _text(row: Row, columns: list[int], name: str) -> str:

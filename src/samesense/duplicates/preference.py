@@ -3,12 +3,14 @@
 import datetime
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from samesense.errors import SamesenseError
 from samesense.tables import Cell, cell_text
 
 RULES = ("first", "last", "longest", "shortest", "max:COL", "min:COL")
+_NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y")
 
 
 class Preference(NamedTuple):
@@ -63,5 +65,9 @@ def _number(text: str) -> float | None:
 
 
 def _moment(text: str) -> float:
-    moment = datetime.datetime.fromisoformat(text)
+    """Read only dates that cannot be misread, as 01/02/2027 can."""
+    for form in _NAMED_MONTHS if not text[:4].isdecimal() else ():
+        with suppress(ValueError):
+            return datetime.datetime.strptime(text, form).replace(tzinfo=datetime.UTC).timestamp()
+    moment = datetime.datetime.fromisoformat(text.replace("/", "-"))
     return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()
