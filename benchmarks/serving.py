@@ -109,16 +109,22 @@ def speed(pairs, args, flags):
     print(f"  answers to 1 client and to {args.clients} differ by at most {gap:.1e}")
 
 
+def resident(process):
+    """The table of words is a mapped file: it grows resident with use, up to its own size."""
+    used = process.memory_info()
+    own = f" ({(used.rss - used.shared) / 1e6:.0f} not from files)" if psutil.LINUX else ""
+    return f"{used.rss / 1e6:.0f} MB{own}"
+
+
 def memory(pairs, args, flags):
     """When the pairs run out they come again with a new number, so that no text repeats."""
     with server(flags) as (port, process):
-        print(f"  at the start: {process.memory_info().rss / 1e6:.0f} MB", flush=True)
+        print(f"  at the start: {resident(process)}", flush=True)
         for tenth in np.array_split(np.arange(args.requests), min(10, args.requests)):
             laps = (divmod(int(number), len(pairs)) for number in tenth)
             some = [[f"{text} ({lap})" if lap else text for text in pairs[at]] for lap, at in laps]
             ask(port, some, args.clients)
-            megabytes = process.memory_info().rss / 1e6
-            print(f"  after {tenth[-1] + 1:,} requests: {megabytes:.0f} MB", flush=True)
+            print(f"  after {tenth[-1] + 1:,} requests: {resident(process)}", flush=True)
 
 
 def main():

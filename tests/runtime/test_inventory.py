@@ -22,6 +22,10 @@ def download(hub_cache, name, source):
         digest = hashlib.sha256(content) if file == "model.safetensors" else in_git
         (repo / "blobs" / digest.hexdigest()).write_bytes(content)
         (snapshot / file).symlink_to(f"../../blobs/{digest.hexdigest()}")
+    for file in hub.OPTIONAL:
+        note = repo / ".no_exist" / snapshot.name / file
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.touch()
     return snapshot
 
 
@@ -38,7 +42,8 @@ def snapshot(tiny, hub_cache, command):
     source = tiny("bert")[0]
     download(hub_cache, "their/model", source)
     found = download(hub_cache, "our/tiny", source)
-    assert command("models", "fetch", *TINY)[0] == 0
+    status, _, error = command("models", "fetch", *TINY)
+    assert status == 0, error
     return found
 
 

@@ -95,10 +95,14 @@ def _is_called(each: Stored, name: str) -> bool:
 
 def _graphs() -> list[Graph]:
     return [
-        Graph(*parts.groups(), folder, sum(path.stat().st_size for path in folder.iterdir()))
+        Graph(parts["name"], parts["revision"], folder, _size(folder))
         for folder in cache_root().glob("*")
         if folder.is_dir() and (parts := _GRAPH_FOLDER.fullmatch(folder.name))
     ]
+
+
+def _size(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.iterdir())
 
 
 def _downloads() -> list[Download]:

@@ -57,7 +57,8 @@ class Service:
 
 async def _while_wanted(request: Request, answer: asyncio.Future[list[Any]]) -> list[Any]:
     """Wait for the answer, but give up its place in the queue if the caller hangs up."""
-    hung_up = asyncio.ensure_future(request.receive())  # the body is read: nothing else can come
+    # The body has been read, so the only message that can come is that the caller has gone.
+    hung_up: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
     try:
         await asyncio.wait([answer, hung_up], return_when=asyncio.FIRST_COMPLETED)
         if not answer.done():

@@ -31,7 +31,9 @@ class Chart {
   // `level` cuts the curve's top off, as inference does to a conclusion.
   curve(look, [a, b, c, d], { negated = false, level = 1 } = {}) {
     const top = [[a + (b - a) * level, level], [d - (d - c) * level, level]];
-    const shape = [[this.low, 0], [a, 0], ...top, [d, 0], [this.high, 0]];
+    const before = b > this.low ? [[this.low, 0], [a, 0]] : []; // a shoulder has no foot
+    const after = c < this.high ? [[d, 0], [this.high, 0]] : [];
+    const shape = [...before, ...top, ...after];
     const drawn = negated ? shape.map(([value, degree]) => [value, 1 - degree]) : shape;
     const points = [[this.low, 0], ...drawn, [this.high, 0]]
       .map(([value, degree]) => `${this.x(value)},${y(degree)}`)
