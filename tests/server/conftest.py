@@ -180,11 +180,19 @@ def serve():
         yield run
 
 
+@pytest.fixture(scope="session")
+def marker():
+    """Loaded and used once here, so that no page waits for its imports."""
+    loaded = samesense.load(Overlap()).marker()
+    loaded.grade(ANSWERS["Five"], samesense.Key("The list must be sorted."))
+    return loaded
+
+
 @pytest.fixture
-def start(serve, tmp_path):
+def start(serve, marker, tmp_path):
     """Serve the page on this test's session, after taking what a command would have named."""
 
-    def run(delivery=None, load=lambda: samesense.load(Overlap()).marker(), **options):
+    def run(delivery=None, load=lambda: marker, **options):
         desk = Desk(Session(tmp_path / "session.sqlite"), load, **options)
         if delivery:
             desk.resume(delivery)

@@ -4,9 +4,7 @@ import { $ } from "./dom.js";
 import { actions, enterGroup, leaveGroup, move, resumeTyping, sortAgain, startTyping } from "./groups.js";
 import { open, page } from "./server.js";
 
-const POINT_FOLLOWS_MS = 1500;
-const NO_DIGIT = { digit: "", time: -Infinity };
-let last = NO_DIGIT;
+let lastDigit = ""; // until another key or a click, however slowly the teacher types
 
 function turn(by) {
   const { questions, question } = page.state;
@@ -36,15 +34,15 @@ const KEYS = {
   "?": () => $("help-dialog").showModal(),
 };
 
-function point({ time, before }) {
-  if (time - before.time < POINT_FOLLOWS_MS) resumeTyping(`${before.digit}.`);
+function point({ before }) {
+  if (before) resumeTyping(`${before}.`);
   else startTyping("0.");
 }
 
-function digit({ key, time }) {
+function digit({ key }) {
   // Where the question has 10 points or more, a 1 may be the start of 10.
   if (key !== "0" && key * 10 <= page.state.question.points) return startTyping(key);
-  if (key <= page.state.question.points) last = { digit: key, time };
+  if (key <= page.state.question.points) lastDigit = key;
   actions.give(Number(key));
 }
 
@@ -59,7 +57,7 @@ function inTurn(act) {
 }
 
 addEventListener("keydown", (event) => {
-  const { target, timeStamp } = event;
+  const { target } = event;
   let key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   if (!page.state?.quiz || document.querySelector("dialog[open]")) return;
   if (target.matches("#other-mark") && key === "Escape") return leaveGroup();
@@ -72,8 +70,9 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   if (event.repeat && !(key in MOVES)) return; // a key held down must not mark the whole list
   inTurn(() => {
-    const before = last;
-    last = NO_DIGIT;
-    return act({ key, time: timeStamp, before });
+    const before = lastDigit;
+    lastDigit = "";
+    return act({ key, before });
   });
 });
+addEventListener("pointerdown", () => (lastDigit = ""));
