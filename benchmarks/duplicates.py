@@ -20,6 +20,7 @@ from speed import run_process
 import samesense
 from samesense.duplicates.candidates import NEIGHBOURS
 from samesense.neighbours import NOBODY, nearest_earlier
+from samesense.scorer import matcher_of
 from samesense.training.splits import read_split
 
 THRESHOLDS = [round(0.7 + 0.01 * step, 2) for step in range(26)]
@@ -98,7 +99,7 @@ def negations(args):
 def recall(args):
     """The share of the exact search's candidates that the approximate search finds."""
     texts = list(dict.fromkeys(real_rows(args.data, args.rows)))
-    matcher = samesense.load().matcher()
+    matcher = matcher_of(samesense.load())
     vectors = np.vstack([matcher.embed(texts[at : at + 2048]) for at in range(0, len(texts), 2048)])
     rows, floor = np.arange(len(texts)), matcher.least_cosine(len(texts))
     exact, approximate = (

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,21 @@ def public_data():
     if not folder:
         pytest.skip("set SAMESENSE_DATA to the folder of public sets")
     return Path(folder)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        paths = [shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome")]
+        paths.append(playwright.chromium.executable_path)
+        installed = next((path for path in paths if path and Path(path).exists()), None)
+        if installed is None:
+            pytest.skip("Chromium is not installed: run `playwright install chromium`")
+        launched = playwright.chromium.launch(executable_path=installed)
+        yield launched
+        launched.close()
 
 
 @pytest.fixture

@@ -138,7 +138,7 @@ class Scorer:
         if top is not None and checked:
             from samesense.duplicates.ranking import shortlist
 
-            chosen = shortlist(query, checked, top, self.matcher())
+            chosen = shortlist(query, checked, top, matcher_of(self))
         results = self._run([(query, checked[index]) for index in chosen], explain)
         matches = map(Match, chosen, results)
         return sorted(matches, key=lambda match: -match.comparison.similarity)[:top]
@@ -158,13 +158,7 @@ class Scorer:
             for index, text in enumerate(_items(texts, "texts"))
         ]
         keys = None if within is None else _check_keys(within, len(checked))
-        return find_duplicates(checked, self.matcher(), keys=keys).groups() if checked else []
-
-    def matcher(self) -> "Matcher":
-        """Return what `dedupe` and `rank` search with."""
-        from samesense.duplicates.matcher import Matcher
-
-        return Matcher(getattr(self._method, "loaded_method", self._method), self.compare_many)
+        return find_duplicates(checked, matcher_of(self), keys=keys).groups() if checked else []
 
     def grade(
         self,
@@ -195,7 +189,7 @@ class Scorer:
         """Return what `grade` uses, which also groups answers and learns from a teacher's marks."""
         from samesense.grading.marker import Marker
 
-        return Marker(getattr(self._method, "loaded_method", self._method))
+        return Marker(method_of(self))
 
     def _run(self, pairs: list[Pair], explain: bool) -> list[Comparison]:
         results: list[Comparison] = []
@@ -212,6 +206,18 @@ class Scorer:
                 for each in found
             )
         return results
+
+
+def method_of(scorer: Scorer) -> Method:
+    """The default scorer holds a stand-in, which loads the real method when it is asked."""
+    return getattr(scorer._method, "loaded_method", scorer._method)
+
+
+def matcher_of(scorer: Scorer) -> "Matcher":
+    """Return what `dedupe` and `rank` search with."""
+    from samesense.duplicates.matcher import Matcher
+
+    return Matcher(method_of(scorer), scorer.compare_many)
 
 
 def _chunks(pairs: list[Pair]) -> Iterator[list[Pair]]:

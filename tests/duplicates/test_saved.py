@@ -7,6 +7,7 @@ import samesense
 from samesense.duplicates.engine import LocalEngine
 from samesense.duplicates.finding import find_duplicates
 from samesense.duplicates.saved import SavedEngine
+from samesense.scorer import matcher_of
 
 
 @pytest.fixture
@@ -72,7 +73,7 @@ def test_abandoned_runs_are_cleared(dedupe, method, tmp_path):
 
 def test_format_1_is_still_read(fixtures, tmp_path, new_method, method, sentences):
     texts = [each for text in sentences(32) for each in (text, f"{text} today")]
-    matcher = samesense.load(method).matcher()
+    matcher = matcher_of(samesense.load(method))
     folder = shutil.copytree(fixtures / "dedupe-run-v1", tmp_path / "run")
     engine = SavedEngine(LocalEngine(matcher), folder, method.signature)
     found = find_duplicates(texts, matcher, engine=engine)

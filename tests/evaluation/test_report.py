@@ -1,26 +1,9 @@
-import shutil
-from pathlib import Path
-
 import pytest
-from playwright.sync_api import sync_playwright
 
 from samesense.errors import SamesenseError
 from samesense.evaluation import evaluate, render_report
 
 MARKUP = "<b>bold</b> &amp; <script>document.title = 'ran'</script> $x^$ 日本語"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        paths = [shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome")]
-        paths.append(playwright.chromium.executable_path)
-        installed = next((path for path in paths if path and Path(path).exists()), None)
-        if installed is None:
-            pytest.skip("Chromium is not installed: run `playwright install chromium`")
-        launched = playwright.chromium.launch(executable_path=installed)
-        yield launched
-        launched.close()
 
 
 @pytest.fixture

@@ -3,15 +3,12 @@ import csv
 import http.client
 import io
 import json
-import shutil
 import threading
 import time
 from contextlib import ExitStack, closing
-from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import samesense
 from samesense.results import Comparison
@@ -207,19 +204,6 @@ def client(start):
     client = start()
     assert "error" not in client.upload({"quiz.csv": moodle(), "key.csv": table(KEY)})
     return client
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        paths = [shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome")]
-        paths.append(playwright.chromium.executable_path)
-        installed = next((path for path in paths if path and Path(path).exists()), None)
-        if installed is None:
-            pytest.skip("Chromium is not installed: run `playwright install chromium`")
-        launched = playwright.chromium.launch(executable_path=installed)
-        yield launched
-        launched.close()
 
 
 @pytest.fixture(scope="module")

@@ -15,6 +15,7 @@ from samesense.duplicates.preference import RULES, preferred_order, read_prefere
 from samesense.duplicates.result import Duplicates
 from samesense.errors import SamesenseError
 from samesense.files import atomic_path
+from samesense.scorer import matcher_of
 from samesense.tables import Cell, TableWriter, added_names, write_table
 
 if TYPE_CHECKING:
@@ -154,7 +155,7 @@ def _find(
     from samesense.duplicates.finding import find_duplicates
     from samesense.duplicates.saved import SavedEngine, run_folder
 
-    matcher, start = scorer.matcher(), len(old.texts)
+    matcher, start = matcher_of(scorer), len(old.texts)
     folder = run_folder(str(Path(args.file).resolve()), scorer.signature)
     with open_cluster(args, scorer) as cluster:
         saved = SavedEngine(cluster or LocalEngine(matcher), folder, scorer.signature)

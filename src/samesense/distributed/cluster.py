@@ -18,7 +18,7 @@ from samesense.duplicates.matcher import Batch
 from samesense.errors import SamesenseError
 from samesense.neighbours import Vectors
 from samesense.results import Comparison, Pair
-from samesense.scorer import Scorer, load
+from samesense.scorer import Scorer, load, matcher_of
 
 BATCHES_PER_CORE = 16  # in one dataset: keeps the cores busy, and bounds what is held in memory
 
@@ -94,11 +94,11 @@ def _cores() -> int:
 
 
 def _embed(scorer: Scorer, texts: list[str]) -> Vectors:
-    return scorer.matcher().embed(texts)
+    return matcher_of(scorer).embed(texts)
 
 
 def _confirm(scorer: Scorer, batch: Batch) -> list[Comparison]:
-    return scorer.matcher().compare(batch)
+    return matcher_of(scorer).compare(batch)
 
 
 def _score(scorer: Scorer, pairs: list[Pair], explain: bool) -> list[Comparison]:

@@ -39,7 +39,7 @@ class Batch(NamedTuple):
 
 
 class Matcher:
-    """Get one from `Scorer.matcher`. `compare` is the scorer's, which checks a user's method."""
+    """Get one from `scorer.matcher_of`. `compare` is the scorer's, which checks a user's method."""
 
     def __init__(self, method: Method, compare: Callable[[list[Pair]], list[Comparison]]) -> None:
         own = method if isinstance(method, Searchable) else None

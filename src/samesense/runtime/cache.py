@@ -27,14 +27,14 @@ def cache_root() -> Path:
 def cached(name: str, depends_on: object, build: Callable[[Path], None]) -> Path:
     """Return a whole folder for this key, calling `build` to fill it where there is none."""
     folder = cache_root() / f"{name}-{hashlib.sha256(repr(depends_on).encode()).hexdigest()[:12]}"
-    if _is_whole(folder):
+    if is_whole(folder):
         return folder
     from filelock import FileLock
 
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
-            if not _is_whole(folder):  # another process may have built it while we waited
+            if not is_whole(folder):  # another process may have built it while we waited
                 _rebuild(folder, build)
     except OSError as error:
         raise SamesenseError(
@@ -58,7 +58,7 @@ def _rebuild(folder: Path, build: Callable[[Path], None]) -> None:
         raise
 
 
-def _is_whole(folder: Path) -> bool:
+def is_whole(folder: Path) -> bool:
     try:
         return bool(json.loads((folder / _MANIFEST).read_bytes()) == _checksums(folder))
     except (OSError, ValueError):

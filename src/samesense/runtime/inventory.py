@@ -9,7 +9,7 @@ from pathlib import Path
 
 from samesense.errors import SamesenseError
 from samesense.runtime import hub
-from samesense.runtime.cache import _is_whole, cache_root
+from samesense.runtime.cache import cache_root, is_whole
 
 _GRAPH_FOLDER = re.compile(r"(?P<name>.+)@(?P<revision>[0-9a-f]{8})-[0-9a-f]{12}")
 
@@ -23,7 +23,7 @@ class Graph:
     kind = "graph"
 
     def is_sound(self) -> bool | None:
-        return _is_whole(self.folder)
+        return is_whole(self.folder)
 
     def remove(self) -> None:
         from filelock import FileLock

@@ -7,7 +7,7 @@ from fastapi import FastAPI, Response
 
 from samesense.errors import SamesenseError
 from samesense.fuzzy import Rule, RuleSet, Variable
-from samesense.scorer import Scorer
+from samesense.scorer import Scorer, method_of
 
 _STATIC = Path(__file__).parent / "static"
 # Not `mimetypes`: on Windows it asks the registry, which may call a script plain text.
@@ -51,7 +51,7 @@ def add_pages(app: FastAPI, scorer: Scorer) -> None:
 
 def _rules_of(scorer: Scorer) -> RuleSet | None:
     """A method keeps its `rules` on itself or on its `decider`."""
-    method = getattr(scorer._method, "loaded_method", scorer._method)
+    method = method_of(scorer)
     rules = getattr(getattr(method, "decider", method), "rules", None)
     return rules if isinstance(rules, RuleSet) else None
 
