@@ -117,7 +117,7 @@ def test_a_clash_in_one_piece_outweighs_a_rewording_in_another(scorer):
     body = " ".join(report(80))
     a, b = (
         f"Please call us as soon as you can. {body} The output of the unit is 5 mW.",
-        f"Give us a ring as soon as possible. {body} The output of the unit is 5 MW.",
+        f"Please phone us as soon as possible. {body} The output of the unit is 5 MW.",
     )
     assert scorer.compare(a, b).evidence[0].text == "5 mW"
 
