@@ -78,6 +78,7 @@ def test_the_threshold_moves_the_verdict_and_not_the_similarity(scorer):
     ("a", "b", "decisive"),
     [
         ("The big firm will buy the mill.", "The large company will sell the mill.", "buy sell"),
+        ("We sold the big trailer.", "We sold the large piano.", "trailer piano"),
         ("My kid likes warm milk.", "My child likes warm cocoa.", "milk cocoa"),
         ("🙂 We can’t begin on Monday.", "🙂 We can start on Monday.", "can’t"),
         ("Please bring five boxes by 3 pm.", "Kindly bring 5 boxes by 4 pm.", "3 pm 4 pm"),

@@ -14,7 +14,7 @@ from samesense.signals.cosine import cosine
 from samesense.text import is_english
 from samesense.version import __version__
 
-# A logistic fit of MiniLM's cosine to 3,000 pairs of qqp/dev. For other encoders it is only a guide.
+# A logistic fit of MiniLM's cosine to 3,000 pairs of qqp/dev. Elsewhere it is only a guide.
 SLOPE, MIDPOINT = 9.2, 0.756
 UNSURE_WITHIN = 0.15
 

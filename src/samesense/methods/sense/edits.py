@@ -13,6 +13,7 @@ from samesense.text import Negation, Reading, is_function_word
 
 Kind = Literal["value", "negation", "order", "wording", "detail", "form", "indentation"]
 _SILENT_MARKS = set(".,;:!?\"'()[]‘’“”`-–—…")
+_NARROW_UP_TO = 6  # words
 _SPLIT_UP_TO = 4  # words: a short run replaced word for word is several edits
 
 
@@ -62,6 +63,28 @@ def find_edits(pair: ReadPair) -> list[Edit]:
             changes.remove(mirror)
         edits.append(_reordering(change, mirror) if mirror else _replacement(change, pair))
     return sorted(edits, key=lambda edit: -edit.weight)
+
+
+def narrowings(edit: Edit, pair: ReadPair) -> list[list[Edit]]:
+    """Ways to split a reworded phrase: one word for one word first, then what lies around it."""
+    if edit.kind != "wording":
+        return []
+    a, b = (
+        [unit for unit in _units(pair, side) if spans[0][0] <= unit.start < spans[0][1]]
+        for side, spans in enumerate((edit.a, edit.b))
+    )
+    if min(len(a), len(b)) < 2 or max(len(a), len(b)) > _NARROW_UP_TO:
+        return []
+    inner = range(len(a)) if len(a) == len(b) else (0,)
+    found = []
+    for i, j in sorted({*((at, at) for at in inner), (len(a) - 1, len(b) - 1)}):
+        changes = (
+            _Change([a[i]], [b[j]], b[j].start),
+            _Change(a[:i], b[:j], b[j].start),
+            _Change(a[i + 1 :], b[j + 1 :], b[j].end),
+        )
+        found.append([_replacement(change, pair) for change in changes if change.a or change.b])
+    return found
 
 
 def _keys(units: Sequence[_Unit]) -> list[str]:

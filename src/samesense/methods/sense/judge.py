@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from samesense.methods.sense.decision import Decider, Decision, log_odds
-from samesense.methods.sense.edits import Edit
+from samesense.methods.sense.edits import Edit, narrowings
 from samesense.methods.sense.measures import measure
 from samesense.results import Pair
 from samesense.runtime import Encoder, Network
 from samesense.signals.pair import ReadPair, read_pair
 
 MOST_UNDONE = 24  # edits a pair; any others keep the order of their weights
+LEAST_GAIN = 2.0  # in standing: below it, an edit decides nothing
+MOST_OF = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,15 +48,35 @@ class Judge:
 
     def by_effect(self, cases: Sequence[tuple[Judgement, list[Edit]]]) -> list[list[Edit]]:
         """Undo each edit in turn, and put first the one whose undoing raises the score most."""
-        tried = [edits[:MOST_UNDONE] if edits[1:] and edits[0].undo else [] for _, edits in cases]
-        undone = [
-            (case.pair.a.text, edit.undone(case.pair))
-            for (case, _), edits in zip(cases, tried, strict=True)
-            for edit in edits
+        tried = [[edit for edit in edits[:MOST_UNDONE] if edit.undo] for _, edits in cases]
+        gains = self._gains([case for case, _ in cases], tried)
+        ranked = [
+            sorted(gain, key=gain.__getitem__, reverse=True) + edits[len(gain) :]
+            for (_, edits), gain in zip(cases, gains, strict=True)
         ]
+        return self._narrowed([case for case, _ in cases], ranked, gains)
+
+    def _narrowed(
+        self, cases: list[Judgement], ranked: list[list[Edit]], gains: list[dict[Edit, float]]
+    ) -> list[list[Edit]]:
+        """Where one word of the first edit does most of its work, that word goes first."""
+        ways = [
+            narrowings(edits[0], case.pair) if gain and gain[edits[0]] > LEAST_GAIN else []
+            for case, edits, gain in zip(cases, ranked, gains, strict=True)
+        ]
+        word_gains = self._gains(cases, [[way[0] for way in some] for some in ways])
+        narrowed = []
+        for edits, whole, some, gain in zip(ranked, gains, ways, word_gains, strict=True):
+            best = max(some, key=lambda way: gain[way[0]], default=None)
+            enough = best and gain[best[0]] >= MOST_OF * whole[edits[0]]
+            narrowed.append(best + edits[1:] if best and enough else edits)
+        return narrowed
+
+    def _gains(self, cases: list[Judgement], edits: list[list[Edit]]) -> list[dict[Edit, float]]:
+        together = list(zip(cases, edits, strict=True))
+        undone = [(case.pair.a.text, e.undone(case.pair)) for case, some in together for e in some]
         outcomes = iter(self.judge(undone))
-        ranked = []
-        for (_, edits), some in zip(cases, tried, strict=True):
-            standing = {edit: next(outcomes).standing for edit in some}
-            ranked.append(sorted(some, key=standing.__getitem__, reverse=True) + edits[len(some) :])
-        return ranked
+        return [
+            {edit: next(outcomes).standing - case.standing for edit in some}
+            for case, some in together
+        ]
