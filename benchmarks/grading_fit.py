@@ -27,7 +27,7 @@ WEIGHTS = {"scientsbank": 1, "beetle": 0.5, "beetle, one reference": 0.5, "saf":
 PENALTY = 10  # on the squared weights of standardised features
 REVIEW_SHARE = 1 / 3  # of scientsbank's answers
 LENIENT = {"correct": 1, "partial": 0.8, "incorrect": 0.6, "contradictory": 0.4, "irrelevant": 0.2}
-LEARNING = {"leniency": (0.4, 0.6, 0.8), "locality": (0.15, 0.25), "reach": (0.2, 0.4)}
+LEARNING = {"leniency": (0.5, 0.8), "locality": (0.15, 0.25), "reach": (0.2, 0.4)}
 
 
 def fit(model, dev, start):
@@ -100,16 +100,18 @@ def risk_cut(model, some, fitted):
 
 
 def learning_constants(model, dev, fitted):
-    """Return those with the least squared error, for strict teachers and for lenient ones."""
-    labelled = dev["scientsbank"] + dev["beetle"]
-    lenient = [q._replace(credits=[LENIENT[label] for label in q.labels]) for q in labelled]
-    some = labelled + lenient + dev["saf"]
+    """Return those that correlate best, on average, with strict teachers and with lenient ones."""
+    strict = [dev["scientsbank"], dev["beetle"]]
+    lenient = [
+        [each._replace(credits=[LENIENT[label] for label in each.labels]) for each in some]
+        for some in strict
+    ]
     grid = [dict(zip(LEARNING, values, strict=True)) for values in product(*LEARNING.values())]
     markers = [Marker(model, replace(fitted, **constants)) for constants in grid]
-    errors = np.zeros(len(grid))
-    for seed, question in enumerate(some):
-        grades = markers[0].grade(question.answers, question.key)
+    totals = np.zeros(len(grid))
+    for some in (*strict, *lenient, dev["saf"]):
+        grades = [markers[0].grade(each.answers, each.key) for each in some]
         for at, marker in enumerate(markers):
-            human, ours, _ = after_marks(marker, [question], [grades], seed)
-            errors[at] += ((human - ours) ** 2).sum()
-    return grid[errors.argmin()]
+            human, ours, _ = after_marks(marker, some, grades, seed=0)
+            totals[at] += np.corrcoef(human, ours)[0, 1]
+    return grid[totals.argmax()]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from samesense.grading import feedback
-from samesense.grading.conflicts import denial, wrong_values
+from samesense.grading.conflicts import denial, mix_up, wrong_values
 from samesense.grading.key import Key
 from samesense.grading.key_points import by_points
 from samesense.grading.passages import read_in_full
@@ -71,6 +71,9 @@ class Examiner:
         doubt = WORTH_A_LOOK if read.verdict == "correct" else min(read.doubt, CLEAR)
         if denied := denial(answer, model):
             proof = feedback.on_denial(denied, answer, model)
+            return Finding(model, Standing("contradictory", 0.0, doubt), 0.0, proof)
+        if mixed := mix_up(answer, model):
+            proof = feedback.on_difference("swap", *mixed, answer, model)
             return Finding(model, Standing("contradictory", 0.0, doubt), 0.0, proof)
         wrong = wrong_values(answer, model, self.rubric.question)
         if not wrong or read.verdict == "irrelevant":

@@ -24,9 +24,9 @@ _FULL_FROM = 0.9
 _LARGE_CHANGE = 0.35
 _MOST_OPPOSED = 0.5  # the credit of a contradiction, unless the teacher has marked its like
 _ON_TOPIC = (0.1, 0.45)  # cosines to the key: leniency reaches none of an answer, and all of it
-_OPEN = (0.05, 0.3)  # likewise, the doubt of a contradiction
+_OPEN = (0.2, 0.5)  # likewise, the doubt of a contradiction
 _SETTLED = {"copy", "evasion", "instruction"}  # kinds of evidence
-_PROVEN = {"negation", "value", "mistake"}
+_PROVEN = {"negation", "swap", "value", "mistake"}
 
 
 def revise(

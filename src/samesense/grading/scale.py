@@ -11,7 +11,7 @@ WORTH_A_LOOK = 0.6  # the doubt of a mark that a rule forced, or on which two re
 CLEAR = 0.25
 LEAST_CREDIT = 0.2  # less is none
 MOST_PARTIAL = 0.8
-_GRAVITY = 3  # accepting a contradiction is this much worse than any other mistake
+_GRAVITY = 6  # accepting a contradiction is this much worse than any other mistake
 
 
 class Standing(NamedTuple):
@@ -39,14 +39,15 @@ def risk(chances: Chances) -> float:
 
 def _verdict(chances: Chances) -> tuple[GradeVerdict, float]:
     short = 1 - chances.correct - chances.contradictory
-    if chances.correct >= max(short, chances.contradictory):
+    if chances.correct >= 0.5:
         return "correct", 1.0
-    if chances.contradictory > short:
+    if chances.contradictory > max(short, chances.correct):
         return "contradictory", 0.0
     if chances.off_topic:
         return "irrelevant", 0.0
-    if chances.expected >= LEAST_CREDIT:
-        return "partial", min(round(chances.expected, 1), MOST_PARTIAL)
+    credit = chances.expected - chances.contradictory / 2  # a likely error is worse than a gap
+    if credit >= LEAST_CREDIT:
+        return "partial", min(round(credit, 1), MOST_PARTIAL)
     return "incorrect", 0.0
 
 
