@@ -123,3 +123,13 @@ def test_cosine_marks_too_and_rules_still_guard_it():
     ]
     found = samesense.load("cosine").grade(answers, ICE)
     assert [each.verdict for each in found] == ["correct", "contradictory", "irrelevant"]
+
+
+def test_an_acronym_spelled_out_passes_for_the_teacher_to_confirm(scorer):
+    for answer, reference in [
+        ("Transmission Control Protocol", "TCP"),
+        ("RAM", "random access memory"),
+    ]:
+        [grade] = scorer.grade([answer], reference)
+        assert (grade.credit, grade.review) == (1, True)
+    assert scorer.grade(["User Datagram Protocol"], "TCP")[0].credit == 0

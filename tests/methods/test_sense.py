@@ -172,6 +172,12 @@ def test_only_a_negation_that_denies_is_counted(a, b, flipped, scorer):
     assert scorer.compare(a, b).signals["negation"] == flipped
 
 
+def test_a_reason_does_not_call_moved_words_missing(scorer):
+    result = scorer.compare("Oslo is the capital of Norway.", "The capital of Norway is Oslo.")
+    assert result.verdict == "same"
+    assert "only the" not in result.reason
+
+
 def test_text_that_is_not_english_is_unsure(scorer):
     result = scorer.compare("El perro está en la casa.", "El perro no está en el jardín.")
     assert result.unsure

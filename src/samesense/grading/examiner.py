@@ -17,6 +17,7 @@ from samesense.grading.screening import Screen
 from samesense.grading.words import Words, coverage, is_copy, words_of
 
 NEAREST = 3  # references, and wrong answers, that an answer is read against
+TERM = 2  # content words: the model may not know another name for so short a reference
 
 
 class Examiner:
@@ -66,7 +67,11 @@ class Examiner:
     def _finding(self, answer: Words, model: Words, chances: Chances) -> Finding:
         if is_copy(answer, model):
             return Finding(model, Standing("correct", 1.0, 0.0), 1.0)
+        if _spells_out(answer, model) or _spells_out(model, answer):
+            return Finding(model, Standing("correct", 1.0, WORTH_A_LOOK), chances.correct)
         read = standing(chances, self._risk_cut)
+        if read.verdict == "incorrect" and len(model.content) <= TERM:
+            read = read._replace(doubt=max(read.doubt, WORTH_A_LOOK))
         # A rule overrides the model. Where it overturns a pass, a person should look.
         doubt = WORTH_A_LOOK if read.verdict == "correct" else min(read.doubt, CLEAR)
         if denied := denial(answer, model):
@@ -100,6 +105,12 @@ class Examiner:
         if points:
             return by_points(self.rubric, answer, best, points)
         return self.rubric.by_reference(answer, best)
+
+
+def _spells_out(name: Words, acronym: Words) -> bool:
+    letters = acronym.text.strip().replace(".", "")
+    initials = "".join(word[0] for word in name.content)
+    return letters.isupper() and len(letters) > 1 and letters.lower() == initials
 
 
 def _best(findings: list[Finding]) -> Finding:

@@ -18,6 +18,7 @@ from samesense.runtime.checkpoint import Array
 from samesense.signals import heads
 from samesense.signals.cross_encoder import logits
 from samesense.signals.tidy import tidy
+from samesense.text import is_function_word
 
 Floats = NDArray[np.float64]
 WordPair = tuple[Words, Words]
@@ -25,6 +26,8 @@ WordPair = tuple[Words, Words]
 _VECTORS_KEPT = 20_000
 _BUCKETS = 1024
 _OFF_TOPIC_BELOW = 0.2  # the cosine, or a method's similarity
+_ON_TOPIC_FROM = 0.35
+_PROSE_FROM = 0.25  # the share of function words, which a heap of keywords lacks
 
 
 class Chances(NamedTuple):
@@ -102,8 +105,13 @@ class HeadReader:
             "contradiction": contradiction - neutral,
             "closeness": found[:, heads.SIMILARITY],
             "cosine": (vectors[::2] * vectors[1::2]).sum(axis=1, dtype=np.float64),
+            "prose": np.array([_function_share(answer) for answer, _ in pairs]),
             "coverage": np.array([coverage(*pair, question) for pair in pairs]),
         }
+
+
+def _function_share(answer: Words) -> float:
+    return sum(map(is_function_word, answer.norms)) / max(1, len(answer.norms))
 
 
 def calibrated(features: dict[str, Floats], fitted: Fitted) -> list[Chances]:
@@ -112,11 +120,14 @@ def calibrated(features: dict[str, Floats], fitted: Fitted) -> list[Chances]:
         for weights in (fitted.correct, fitted.contradictory, fitted.worth)
     )
     total = np.logaddexp(0, np.logaddexp(correct, contradictory))
+    # The head also calls irrelevant what is only unlike the answers that it was trained on.
+    on_topic = (features["cosine"] >= _ON_TOPIC_FROM) & (features["prose"] >= _PROSE_FROM)
+    dismissed = features["irrelevant"] > 0
     columns = (
         np.exp(correct - total),
         np.exp(contradictory - total),
         logistic(worth),
-        (features["irrelevant"] > 0) | (features["cosine"] < _OFF_TOPIC_BELOW),
+        (dismissed & ~on_topic) | (features["cosine"] < _OFF_TOPIC_BELOW),
     )
     return [Chances(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
 

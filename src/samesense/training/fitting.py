@@ -16,11 +16,9 @@ from samesense.training.dev_sets import Measured, pooled
 
 TEMPLATE = Path(__file__).parent / "sense.rules.in"
 SLOPE_WIDTH = 0.1  # of the cosine's terms
-UNSURE_SHARE = 0.19  # of qqp and paws; signals at odds add a few more
+UNSURE_SHARE = 0.235  # of qqp and paws; signals at odds add a few more, up to a quarter
 CHOICES = {  # the first of each is where the search starts
     "low_until": (0.5, 0.3, 0.4, 0.6, 0.65, 0.7),
-    "high_from": (0.9, 0.8, 0.85, 0.95, 1.0),
-    "middle_weight": (0.8, 0.4, 0.5, 0.6, 0.7, 0.9),
     "close_weight": (0.6, 0.3, 0.4, 0.5, 0.7, 0.8, 0.9),
     "flipped_weight": (0.9, 0.5, 0.6, 0.7, 0.8),
     "clashing_weight": (0.05, 0.02, 0.1),  # small: a clash must never come out as same
@@ -59,10 +57,7 @@ def regression_features(signals: Mapping[str, Floats]) -> Floats:
 
 
 def _rule_text(chosen: Mapping[str, float]) -> str:
-    edges = {
-        "low_gone": chosen["low_until"] + SLOPE_WIDTH,
-        "high_begins": chosen["high_from"] - SLOPE_WIDTH,
-    }
+    edges = {"low_gone": chosen["low_until"] + SLOPE_WIDTH}
     return TEMPLATE.read_text("utf-8").format_map(
         {name: f"{value:g}" for name, value in {**chosen, **edges}.items()}
     )

@@ -1,5 +1,7 @@
 """One plain sentence that agrees with the verdict and names the edit that matters most."""
 
+import re
+
 from samesense.methods.sense.edits import Edit
 from samesense.methods.sense.pieces import Span
 from samesense.results import Pair, Verdict
@@ -54,5 +56,9 @@ def _difference(edit: Edit, texts: Pair, harmless: bool = False) -> str:
     if edit.kind == "indentation":
         return f"the line that starts with {a[0]} is indented otherwise"
     if not a or not b:
+        words = set(text[slice(*(edit.a or edit.b)[0])].casefold().split())
+        elsewhere = words & set(re.findall(r"\w+", texts[1 if a else 0].casefold()))
+        if 2 * len(elsewhere) >= len(words):
+            return f"the {which} text has {quoted[0]} at a place where the other does not"
         return f"only the {which} text has {quoted[0]}"
     return f"the first text has {a[0]} where the second has {b[0]}"
