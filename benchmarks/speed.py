@@ -98,7 +98,7 @@ def cosine(pairs):
     race(
         {"samesense cosine": runners["samesense cosine"], "sentence-transformers in bf16": half},
         pairs,
-        400,
+        100,
     )
 
 
