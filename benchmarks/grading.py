@@ -22,7 +22,7 @@ PLOT = Path(__file__).parents[1] / "docs/images/grading-review.svg"
 PLOTTED = ("scientsbank/test_ud", "beetle/test_uq", "dtgrade", "mohler", "saf/test_uq")
 CLOSE = 0.25  # of the points: a mark this near to a human score agrees with it
 SEEDS = range(5)
-ROUNDS, RACED = 3, 3  # rounds, and questions in each
+ROUNDS, RACED = 3, 1  # rounds, and questions in each
 
 
 def field(grades, name):
