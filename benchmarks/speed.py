@@ -144,7 +144,7 @@ def run_process(*arguments):
         check=True,
         capture_output=True,
         text=True,
-        env=os.environ | {"HF_HUB_OFFLINE": "1"},
+        env=os.environ | {"HF_HUB_OFFLINE": "1", "PYTHONDONTWRITEBYTECODE": ""},
     ).stdout
     return time.perf_counter() - began, int(output.split("VmHWM:")[1].split()[0]) / 1024
 

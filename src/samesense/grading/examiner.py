@@ -17,7 +17,7 @@ from samesense.grading.screening import Screen
 from samesense.grading.words import Words, coverage, is_copy, words_of
 
 NEAREST = 3  # references, and wrong answers, that an answer is read against
-TERM = 2  # content words: the model may not know another name for so short a reference
+TERM = 2  # content words: so few name a thing, and state nothing
 
 
 class Examiner:
@@ -70,7 +70,9 @@ class Examiner:
         if _spells_out(answer, model) or _spells_out(model, answer):
             return Finding(model, Standing("correct", 1.0, WORTH_A_LOOK), chances.correct)
         read = standing(chances, self._risk_cut)
-        if read.verdict == "incorrect" and len(model.content) <= TERM:
+        scant = len(answer.content) <= TERM and len(model.content) >= 4 * TERM
+        terse = len(model.content) <= TERM  # the model may not know another name for it
+        if (scant and read.verdict == "correct") or (terse and read.verdict == "incorrect"):
             read = read._replace(doubt=max(read.doubt, WORTH_A_LOOK))
         # A rule overrides the model. Where it overturns a pass, a person should look.
         doubt = WORTH_A_LOOK if read.verdict == "correct" else min(read.doubt, CLEAR)
