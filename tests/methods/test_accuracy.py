@@ -1,4 +1,6 @@
-"""Floors on every nth row of the test splits, a little under the figures for the whole splits."""
+"""Floors on samples of the test splits, a little under the figures for the whole splits."""
+
+import random
 
 import numpy as np
 import pytest
@@ -10,7 +12,7 @@ from samesense.training.splits import read_split
 
 def sample(data, name, size):
     rows = read_split(data, f"pairs/{name}/test")
-    rows = rows[:: len(rows) // size]
+    rows = random.Random(0).sample(rows, size)
     return rows, [(row["text_a"], row["text_b"]) for row in rows]
 
 

@@ -80,7 +80,11 @@ def test_the_adapter_learns_another_idea_of_same(tmp_path, command):
     figures = json.loads(printed)
     assert figures["before"]["accuracy"] < 0.7 < 0.85 < figures["after"]["accuracy"]
     tuned = samesense.load(out)
-    assert tuned.compare("My mouse is broken.", "My modem is broken.").verdict == "same"
+    unseen = "My printer is broken.", "My scanner is broken."
+    assert (samesense.compare(*unseen).verdict, tuned.compare(*unseen).verdict) == (
+        "different",
+        "same",
+    )
     assert tuned.compare("The dam is safe.", "The dam is not safe.").verdict == "contradiction"
 
 

@@ -18,6 +18,7 @@ from samesense.grading.words import Words, coverage, is_copy, words_of
 
 NEAREST = 3  # references, and wrong answers, that an answer is read against
 TERM = 2  # content words: so few name a thing, and state nothing
+_SHORT = ("partial", "incorrect")
 
 
 class Examiner:
@@ -72,7 +73,7 @@ class Examiner:
         read = standing(chances, self._risk_cut)
         scant = len(answer.content) <= TERM and len(model.content) >= 4 * TERM
         terse = len(model.content) <= TERM  # the model may not know another name for it
-        if (scant and read.verdict == "correct") or (terse and read.verdict == "incorrect"):
+        if (scant and read.verdict == "correct") or (terse and read.verdict in _SHORT):
             read = read._replace(doubt=max(read.doubt, WORTH_A_LOOK))
         # A rule overrides the model. Where it overturns a pass, a person should look.
         doubt = WORTH_A_LOOK if read.verdict == "correct" else min(read.doubt, CLEAR)
