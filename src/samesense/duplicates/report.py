@@ -3,17 +3,16 @@
 import heapq
 from collections.abc import Iterable, Sequence
 from html import escape
-from importlib.resources import files
 
 from rapidfuzz.distance import Indel
 
 from samesense.duplicates.result import Duplicates, Group
+from samesense.page import report_page
 from samesense.results import Comparison
 from samesense.text import Token, tokenize
 
 MOST_GROUPS = 500
 MOST_MEMBERS = 20
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
 
 def render_report(
@@ -65,26 +64,10 @@ def render_report(
             _left_out(len(groups), MOST_GROUPS, "groups", "The output table"),
             *map(group, doubtful),
         ]
-    style = files("samesense.duplicates").joinpath("report.css").read_text(encoding="utf-8")
-    page = f"""<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
-<link rel="icon" href="data:,">
-<title>{escape(title)}</title>
-<style>{style}</style>
-</head>
-<body><main>
-<h1>{escape(title)}</h1>
-<p>{escape(summary)}</p>
+    body = f"""<p>{escape(summary)}</p>
 {"".join(parts)}
-<footer><code>{escape(signature)}</code></footer>
-</main></body>
-</html>
-"""
-    return page.encode("utf-8", "backslashreplace").decode()  # half a surrogate pair has no UTF-8
+<footer><code>{escape(signature)}</code></footer>"""
+    return report_page("samesense.duplicates", title, body)
 
 
 def _left_out(count: int, most: int, what: str, where: str) -> str:

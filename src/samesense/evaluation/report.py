@@ -3,14 +3,12 @@
 import base64
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
-from importlib.resources import files
 
 from samesense.errors import SamesenseError
 from samesense.evaluation import plots
 from samesense.evaluation.result import METRIC_TITLES, Evaluation
 from samesense.evaluation.significance import describe_test, mcnemar_tests
-
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+from samesense.page import report_page
 
 
 def render_report(
@@ -30,31 +28,15 @@ def render_report(
             code="not-paired",
         )
     first = next(iter(results.values()))
-    style = files("samesense.evaluation").joinpath("report.css").read_text(encoding="utf-8")
     tests = [describe_test(*names, test) for names, test in mcnemar_tests(results).items()]
     remarks = [*tests, *notes, *collect_notes(results)]
     methods = [_method(i, name, results[name], rows) for i, name in enumerate(results)]
-    page = f"""<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
-<link rel="icon" href="data:,">
-<title>{escape(title)}</title>
-<style>{style}</style>
-</head>
-<body><main>
-<h1>{escape(title)}</h1>
-<p>{escape(describe_gold(first))}</p>
+    body = f"""<p>{escape(describe_gold(first))}</p>
 {_metrics(results)}
 <ul>{"".join(f"<li>{escape(remark)}</li>" for remark in remarks)}</ul>
 {_curves(results) if first.kind == "labels" else ""}
-{"".join(methods)}
-</main></body>
-</html>
-"""
-    return page.encode("utf-8", "backslashreplace").decode()  # half a surrogate pair has no UTF-8
+{"".join(methods)}"""
+    return report_page("samesense.evaluation", title, body)
 
 
 def describe_gold(result: Evaluation) -> str:

@@ -8,25 +8,21 @@ from fastapi import FastAPI, Response
 from samesense.errors import SamesenseError
 from samesense.fuzzy import Rule, RuleSet, Variable
 from samesense.scorer import Scorer, method_of
+from samesense.server.media import MEDIA_TYPES
 
 _STATIC = Path(__file__).parent / "static"
-# Not `mimetypes`: on Windows it asks the registry, which may call a script plain text.
-_TYPES = {
-    ".html": "text/html",
-    ".js": "text/javascript",
-    ".css": "text/css",
-    ".svg": "image/svg+xml",
-}
 
 
 def add_pages(app: FastAPI, scorer: Scorer) -> None:
-    files = {path.name: path.read_bytes() for path in _STATIC.iterdir() if path.suffix in _TYPES}
+    files = {
+        path.name: path.read_bytes() for path in _STATIC.iterdir() if path.suffix in MEDIA_TYPES
+    }
 
     @app.get("/static/{name}", include_in_schema=False)
     async def static(name: str) -> Response:
         if name not in files:
             raise SamesenseError("There is no such file. Reload the page.", code="not-found")
-        return Response(files[name], media_type=_TYPES[Path(name).suffix])
+        return Response(files[name], media_type=MEDIA_TYPES[Path(name).suffix])
 
     @app.get("/", include_in_schema=False)
     async def front() -> Response:

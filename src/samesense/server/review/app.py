@@ -12,6 +12,7 @@ from samesense.grading.checks import check_number, check_text, is_blank
 from samesense.grading.classwork import Attempt
 from samesense.grading.key import Key, KeyPoint, WrongAnswer
 from samesense.server.guard import guarded_app
+from samesense.server.media import MEDIA_TYPES
 from samesense.server.review import transfers
 from samesense.server.review.desk import Desk
 from samesense.server.review.importing import Into
@@ -21,13 +22,6 @@ LIMIT = 20_000_000  # bytes in one upload
 MOST_POINTS = 1000
 MOST_LINES = 200  # of each kind in a typed key
 _STATIC = Path(__file__).parent / "static"
-# Not `mimetypes`: on Windows it asks the registry, which may call a script plain text.
-_TYPES = {
-    ".html": "text/html",
-    ".js": "text/javascript",
-    ".css": "text/css",
-    ".svg": "image/svg+xml",
-}
 
 
 class _Marks(BaseModel):
@@ -87,7 +81,7 @@ def review_app(desk: Desk) -> FastAPI:
 
 
 def _add_reading(app: FastAPI, desk: Desk) -> None:
-    files = {path.name: path for path in _STATIC.iterdir() if path.suffix in _TYPES}
+    files = {path.name: path for path in _STATIC.iterdir() if path.suffix in MEDIA_TYPES}
 
     @app.get("/")
     def front() -> Response:
@@ -97,7 +91,7 @@ def _add_reading(app: FastAPI, desk: Desk) -> None:
     def static(name: str) -> Response:
         if name not in files:
             raise SamesenseError("There is no such file. Reload the page.", code="not-found")
-        return Response(files[name].read_bytes(), media_type=_TYPES[files[name].suffix])
+        return Response(files[name].read_bytes(), media_type=MEDIA_TYPES[files[name].suffix])
 
     @app.get("/api/pulse")
     def pulse() -> Response:
