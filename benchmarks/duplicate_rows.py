@@ -2,11 +2,13 @@
 
 import random
 import re
+from collections import Counter
 
 from samesense.text import is_function_word
 from samesense.training.splits import read_split
 
 COPIES, REWORDINGS = 0.05, 0.15  # shares of the made rows
+WORDS, VOCABULARY = 7, 5000  # as long as titles, so that the search is a large part of the work
 _WORD = re.compile(r"[A-Za-z]{3,}")
 
 
@@ -21,13 +23,15 @@ def real_rows(data, count):
 
 
 def made_rows(data, count):
-    """Any number of rows: questions of qqp/train, with their content words drawn anew.
+    """Any number of rows: short questions of qqp/train, with their content words drawn anew.
 
     A rewording is the question's labelled duplicate, with the same words swapped.
     """
     rows = [row for row in read_split(data, "pairs/qqp/train") if row["label"] == "1"]
     words = [word for row in rows for word in _WORD.findall(row["text_a"].lower())]
-    vocabulary = sorted({word for word in words if not is_function_word(word)})
+    counts = Counter(word for word in words if not is_function_word(word))
+    vocabulary = [word for word, _ in counts.most_common(VOCABULARY)]
+    rows = [row for row in rows if len(f"{row['text_a']} {row['text_b']}".split()) <= 2 * WORDS]
     rng = random.Random(0)
 
     def swapped(text, swaps):

@@ -3,20 +3,22 @@
 import os
 import threading
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from samesense.duplicates.result import Group
 from samesense.errors import SamesenseError
 from samesense.grading.key import Key
 from samesense.grading.result import Grade
+from samesense.limits import check_pairs
 from samesense.results import Comparison, Evidence, FiredRule, Match, Method
-from samesense.scorer import Scorer, check_pairs, load
+from samesense.scorer import Scorer, load
 from samesense.version import __version__
 
 if TYPE_CHECKING:
     from samesense.evaluation import Evaluation
     from samesense.evaluation.gold import Positive
-    from samesense.training.custom import Training
+    from samesense.methods.mnet.network import Network
+    from samesense.training.outcome import Training
 
 __all__ = [
     "Comparison",
@@ -27,6 +29,7 @@ __all__ = [
     "Key",
     "Match",
     "Method",
+    "Network",
     "SamesenseError",
     "Scorer",
     "__version__",
@@ -97,33 +100,23 @@ def train(
     gold: Iterable[object],
     out: str | os.PathLike[str],
     *,
-    positive: "Positive" = None,
-    scale: Sequence[float] | None = None,
-    min_precision: float | None = None,
-    adapter: bool = False,
-    rules: str | os.PathLike[str] | None = None,
-    seed: int = 0,
-    precision: str | None = None,
-    threads: int | None = None,
-    device: str = "cpu",
+    method: str = "sense",
+    **options: Any,
 ) -> "Training":
-    """Fit the default model to your labels, and write a folder that `load` opens.
+    """Fit `sense`, `mcesta` or `nas` to your labels, and write a folder that `load` opens.
 
-    It refits the calibration and the threshold. With `adapter` it tunes the model too.
+    The options are the flags of `samesense train`, such as `positive`, `scale` and `seed`.
     """
-    from samesense.training.custom import train_on
+    from samesense.training.methods import train_method
 
-    return train_on(
-        check_pairs(pairs),
-        list(gold),
-        out,
-        positive=positive,
-        scale=scale,
-        min_precision=min_precision,
-        adapter=adapter,
-        rules=rules,
-        seed=seed,
-        precision=precision,
-        threads=threads,
-        device=device,
-    )
+    return train_method(method, check_pairs(pairs), list(gold), out, **options)
+
+
+if not TYPE_CHECKING:  # or a type checker would accept every name
+
+    def __getattr__(name):
+        if name != "Network":
+            raise AttributeError(f"module 'samesense' has no attribute {name!r}")
+        from samesense.methods.mnet.network import Network  # it needs numpy and scipy
+
+        return Network

@@ -3,9 +3,8 @@
 import importlib
 import inspect
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,62 +12,21 @@ from samesense.duplicates.result import Group
 from samesense.errors import SamesenseError
 from samesense.grading.key import Key
 from samesense.grading.result import Grade
+from samesense.limits import check_pairs, check_text, check_texts, is_missing, items_of
 from samesense.methods import METHODS
-from samesense.results import Comparison, Match, Method, Pair
+from samesense.methods.folders import method_in
+from samesense.results import Comparison, Match, Method, Pair, run_method
 
 if TYPE_CHECKING:
     from samesense.duplicates.matcher import Matcher
     from samesense.grading.marker import Marker
 
-LONGEST_TEXT = 20_000
 _PAIRS_AT_ONCE = 2048  # enough to batch well, and few enough to bound the working memory
 _CHARACTERS_AT_ONCE = 600_000
-_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff\0"))
-
-
-def check_text(text: object, name: str) -> str:
-    """Return the text if it can be judged. `name` is what an error calls it."""
-    if not isinstance(text, str):
-        raise SamesenseError(f"{name} is {type(text).__name__}, not text. Give a str.", "not-text")
-    if len(text) > LONGEST_TEXT:
-        raise SamesenseError(
-            f"{name} has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}. "
-            "Compare it in parts.",
-            code="too-long",
-        )
-    if not text.translate(_INVISIBLE).strip():
-        raise SamesenseError(f"{name} is blank. Give it some text.", code="blank")
-    return text
-
-
-def check_pairs(pairs: Iterable[Sequence[str]]) -> list[Pair]:
-    checked = []
-    for index, pair in enumerate(_items(pairs, "pairs")):
-        is_row = isinstance(pair, Iterable) and not isinstance(pair, str | bytes | Mapping | Set)
-        texts = list(islice(pair, 3)) if is_row else []
-        if len(texts) != 2:
-            raise SamesenseError(
-                f"The item at index {index} is not a pair. Give each as (text_a, text_b).",
-                code="not-a-pair",
-            )
-        where = f"text of the pair at index {index}"
-        checked.append(
-            (
-                check_text(texts[0], f"The first {where}"),
-                check_text(texts[1], f"The second {where}"),
-            )
-        )
-    return checked
-
-
-def _is_missing(text: object) -> bool:
-    if isinstance(text, str):
-        return not text.translate(_INVISIBLE).strip()
-    return text is None or (isinstance(text, float) and text != text)  # NaN, from a data frame
 
 
 def _check_keys(within: Iterable[Hashable], count: int) -> list[Hashable]:
-    keys = [None if _is_missing(key) else key for key in _items(within, "keys")]
+    keys = [None if is_missing(key) else key for key in items_of(within, "keys")]
     if len(keys) != count or not all(isinstance(key, Hashable) for key in keys):
         raise SamesenseError(
             f"within needs one key for each of the {count:,} texts, and has {len(keys):,}. "
@@ -76,21 +34,6 @@ def _check_keys(within: Iterable[Hashable], count: int) -> list[Hashable]:
             code="bad-option",
         )
     return keys
-
-
-def _items(items: object, what: str) -> Iterable[Any]:
-    if isinstance(items, Mapping) or hasattr(items, "columns"):  # these iterate over their keys
-        raise SamesenseError(
-            f"Expected a list of {what}, not a whole {type(items).__name__}. Give one column, or "
-            "for pairs two columns zipped.",
-            "not-a-list",
-        )
-    if isinstance(items, str | bytes) or not isinstance(items, Iterable):
-        raise SamesenseError(
-            f"Expected a list of {what}, not {type(items).__name__}. Put them in a list.",
-            "not-a-list",
-        )
-    return items
 
 
 class Scorer:
@@ -130,16 +73,14 @@ class Scorer:
                 f"top is {top!r}. Give a whole number, 0 or more, or None for all.", "bad-option"
             )
         check_text(query, "The query")
-        checked = [
-            check_text(text, f"The text at index {index}")
-            for index, text in enumerate(_items(texts, "texts"))
-        ]
+        checked = check_texts(texts)
         chosen: Sequence[int] = range(len(checked))
         if top is not None and checked:
             from samesense.duplicates.ranking import shortlist
 
             chosen = shortlist(query, checked, top, matcher_of(self))
-        results = self._run([(query, checked[index]) for index in chosen], explain)
+        scorer = over(self, [query, *checked])
+        results = scorer._run([(query, checked[index]) for index in chosen], explain)
         matches = map(Match, chosen, results)
         return sorted(matches, key=lambda match: -match.comparison.similarity)[:top]
 
@@ -154,11 +95,13 @@ class Scorer:
         from samesense.duplicates.finding import find_duplicates
 
         checked = [
-            None if _is_missing(text) else check_text(text, f"The text at index {index}")
-            for index, text in enumerate(_items(texts, "texts"))
+            None if is_missing(text) else check_text(text, f"The text at index {index}")
+            for index, text in enumerate(items_of(texts, "texts"))
         ]
         keys = None if within is None else _check_keys(within, len(checked))
-        return find_duplicates(checked, matcher_of(self), keys=keys).groups() if checked else []
+        if not checked:
+            return []
+        return find_duplicates(checked, matcher_of(over(self, checked)), keys=keys).groups()
 
     def grade(
         self,
@@ -179,7 +122,7 @@ class Scorer:
             question=key.question or question,
             points=points if key.points is None else key.points,
         )
-        texts = ["" if _is_missing(each) else each for each in _items(answers, "answers")]
+        texts = ["" if is_missing(each) else each for each in items_of(answers, "answers")]
         for index, text in enumerate(texts):
             if not isinstance(text, str):
                 check_text(text, f"The answer at index {index}")
@@ -192,25 +135,28 @@ class Scorer:
         return Marker(method_of(self))
 
     def _run(self, pairs: list[Pair], explain: bool) -> list[Comparison]:
-        results: list[Comparison] = []
-        for chunk in _chunks(pairs):
-            found = self._method.compare(chunk, explain=explain)
-            if len(found) != len(chunk) or not all(isinstance(each, Comparison) for each in found):
-                raise SamesenseError(
-                    f"{type(self._method).__name__}.compare must return one Comparison for each "
-                    "pair.",
-                    code="bad-method",
-                )
-            results += (
-                each if each.signature else replace(each, signature=self.signature)
-                for each in found
-            )
-        return results
+        method = over(self, (text for pair in pairs for text in pair))._method
+        return [
+            each if each.signature else replace(each, signature=self.signature)
+            for chunk in _chunks(pairs)
+            for each in run_method(method, chunk, explain)
+        ]
 
 
 def method_of(scorer: Scorer) -> Method:
     """The default scorer holds a stand-in, which loads the real method when it is asked."""
     return getattr(scorer._method, "loaded_method", scorer._method)
+
+
+def needs_corpus(scorer: Scorer) -> bool:
+    """Whether its results depend on the other texts of a job, so that it must see them all."""
+    return bool(getattr(scorer._method, "needs_corpus", False))
+
+
+def over(scorer: Scorer, texts: Iterable[str | None]) -> Scorer:
+    """Return the scorer for a job on these texts, which may then be done in any batches."""
+    method: Any = scorer._method
+    return Scorer(method.over(filter(None, texts))) if needs_corpus(scorer) else scorer
 
 
 def matcher_of(scorer: Scorer) -> "Matcher":
@@ -239,15 +185,8 @@ def load(method: str | os.PathLike[str] | Method = "sense", **options: Any) -> S
                 code="bad-method",
             )
         return Scorer(method)
-    name, fixed = method if isinstance(method, str) and method in METHODS else "", {}
-    if not name:
-        if not Path(method).expanduser().is_dir():
-            raise SamesenseError(
-                f"{os.fspath(method)!r} is neither a method nor a model folder. Use "
-                f"{', '.join(METHODS)}, or a folder that `samesense train` wrote.",
-                code="unknown-method",
-            )
-        name, fixed = "sense", {"model": Path(method).expanduser()}
+    name = method_name(method)
+    fixed = {} if name == method else {"model": Path(method).expanduser()}
     if unknown := sorted(options.keys() - set(method_options(name))):
         raise SamesenseError(
             f"The method {name} has no option {unknown[0]!r}. It takes: "
@@ -255,6 +194,19 @@ def load(method: str | os.PathLike[str] | Method = "sense", **options: Any) -> S
             code="bad-option",
         )
     return Scorer(_method_class(name)(**fixed, **options))
+
+
+def method_name(method: str | os.PathLike[str]) -> str:
+    """Return the method that a name or a model folder stands for."""
+    if isinstance(method, str) and method in METHODS:
+        return method
+    if not Path(method).expanduser().is_dir():
+        raise SamesenseError(
+            f"{os.fspath(method)!r} is neither a method nor a model folder. Use "
+            f"{', '.join(METHODS)}, or a folder that `samesense train` wrote.",
+            code="unknown-method",
+        )
+    return method_in(Path(method).expanduser())
 
 
 def method_options(name: str) -> list[str]:

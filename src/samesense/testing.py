@@ -1,8 +1,9 @@
 """Assert on meaning, in pytest or unittest."""
 
 import samesense
+from samesense.limits import check_text
 from samesense.results import Comparison
-from samesense.scorer import Scorer, check_text
+from samesense.scorer import Scorer
 
 __all__ = ["assert_same"]
 

@@ -35,6 +35,7 @@ CONFIGS = {
     "roberta": LAYERS,
     "xlm-roberta": LAYERS,
     "mpnet": LAYERS,
+    "albert": LAYERS | {"embedding_size": 16},
     "distilbert": {
         "dim": 64,
         "n_layers": 2,

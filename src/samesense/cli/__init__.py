@@ -9,12 +9,23 @@ import sys
 import threading
 from collections.abc import Sequence
 
-from samesense.cli import compare, dedupe, evaluate, grade, models, review, score, serve, train
+from samesense.cli import (
+    compare,
+    dedupe,
+    evaluate,
+    grade,
+    models,
+    negate,
+    review,
+    score,
+    serve,
+    train,
+)
 from samesense.cli.console import notice
 from samesense.errors import SamesenseError
 from samesense.version import __version__
 
-COMMANDS = (compare, score, dedupe, grade, review, serve, evaluate, train, models)
+COMMANDS = (compare, score, dedupe, grade, review, serve, evaluate, train, negate, models)
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -7,8 +7,8 @@ from typing import Any, get_args
 
 from samesense.cli.console import notice, printable
 from samesense.cli.options import add_scorer_options, load_scorer
+from samesense.limits import check_text
 from samesense.results import Comparison, Verdict
-from samesense.scorer import check_text
 
 MARKED_SPANS = 6
 SHOWN_WHOLE = 300  # characters; of a longer text, only the words around the marks are shown

@@ -1,12 +1,26 @@
 """Notices and progress. They go to stderr, so that stdout holds only data."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any
+
+from samesense.tables import TableWriter
+from samesense.wording import counted
 
 
 def notice(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def tell_of_writing(writers: Sequence[TableWriter]) -> None:
+    for note in dict.fromkeys(note for writer in writers for note in writer.notes):
+        notice(note)
+    if escaped := sum(writer.escaped for writer in writers):
+        notice(
+            f"{counted(escaped, 'cell')} got a leading apostrophe, so that no spreadsheet runs "
+            "text as a formula. Pass --verbatim to leave it out."
+        )
 
 
 def progress(total: int | None = None, unit: str = "rows") -> AbstractContextManager[Any]:

@@ -7,15 +7,20 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from samesense.cli.console import notice, progress
+from samesense.cli.console import notice, progress, tell_of_writing
 from samesense.cli.engines import add_engine_option, open_cluster
-from samesense.cli.options import add_reading_options, add_scorer_options, load_scorer
+from samesense.cli.options import (
+    add_reading_options,
+    add_scorer_options,
+    add_verbatim_option,
+    load_scorer,
+)
 from samesense.cli.records import Records, Wanted, read_records, spooled
 from samesense.duplicates.preference import RULES, preferred_order, read_preference
 from samesense.duplicates.result import Duplicates
 from samesense.errors import SamesenseError
 from samesense.files import atomic_path
-from samesense.scorer import matcher_of
+from samesense.scorer import matcher_of, method_name, over
 from samesense.tables import Cell, TableWriter, added_names, write_table
 
 if TYPE_CHECKING:
@@ -47,7 +52,7 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
     add("--keep", metavar="FILE", help="also write the table without its duplicates")
     add("--conflicts", metavar="FILE", help="also write the near-identical rows that contradict")
     add("--report", metavar="FILE", help="also write an HTML page of the groups")
-    add("--verbatim", action="store_true", help="in CSV, put no apostrophe before formulas")
+    add_verbatim_option(parser)
     add_scorer_options(parser)
     add_engine_option(parser)
     parser.set_defaults(run=run)
@@ -119,8 +124,8 @@ def _check_flags(args: argparse.Namespace) -> None:
         problem = "--against-column and --against-sheet describe a second table. Add --against."
     if args.against is not None and args.prefer != "first":
         problem = "With --against, the other table's rows always stay. Leave out --prefer."
-    if args.conflicts and args.methods == ["cosine"]:
-        problem = "--method cosine cannot tell a contradiction. Leave it out for --conflicts."
+    if args.conflicts and (method := method_name((args.methods or ["sense"])[0])) != "sense":
+        problem = f"--method {method} cannot tell a contradiction. Leave it out for --conflicts."
     if "" in paths.values():
         problem = "A file's name is empty. Name the file, or leave its flag out."
     if problem:
@@ -155,10 +160,10 @@ def _find(
     from samesense.duplicates.finding import find_duplicates
     from samesense.duplicates.saved import SavedEngine, run_folder
 
-    matcher, start = matcher_of(scorer), len(old.texts)
-    folder = run_folder(str(Path(args.file).resolve()), scorer.signature)
+    matcher, start = matcher_of(over(scorer, old.texts + new.texts)), len(old.texts)
+    folder = run_folder(str(Path(args.file).resolve()), matcher.signature)
     with open_cluster(args, scorer) as cluster:
-        saved = SavedEngine(cluster or LocalEngine(matcher), folder, scorer.signature)
+        saved = SavedEngine(cluster or LocalEngine(matcher), folder, matcher.signature)
         if saved.has_work():
             notice("Going on from the work that an earlier run saved.")
         try:
@@ -204,8 +209,7 @@ def _summary(args: argparse.Namespace, found: Duplicates, rows: int) -> str:
 
 
 def _tell(summary: str, old: Records, new: Records, writers: list[TableWriter]) -> None:
-    for note in dict.fromkeys(note for writer in writers for note in writer.notes):
-        notice(note)
+    tell_of_writing(writers)
     notice(summary)
     for records in (old, new):
         if records.errors:
@@ -214,8 +218,3 @@ def _tell(summary: str, old: Records, new: Records, writers: list[TableWriter]) 
                 f"{records.table.name}: rows that could not be compared, and stand alone: "
                 f"{len(records.errors):,}. Data row {row + 1}: {error}"
             )
-    if any(writer.escaped for writer in writers):
-        notice(
-            "Some cells got a leading apostrophe, so that no spreadsheet runs text as a formula. "
-            "Pass --verbatim to leave it out."
-        )

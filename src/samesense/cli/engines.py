@@ -4,7 +4,7 @@ import argparse
 from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
-from samesense.cli.options import given_options
+from samesense.cli.options import given_options, require_corpus
 from samesense.scorer import Scorer
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ def open_cluster(
 ) -> AbstractContextManager["Cluster | None"]:
     if args.engine == "local":
         return nullcontext()
+    require_corpus(scorer, "--engine ray")
     from samesense.distributed import connect
 
     return connect(scorer, (args.methods or ["sense"])[0], given_options(args))

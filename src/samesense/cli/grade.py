@@ -6,7 +6,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from samesense.cli.console import notice, printable, progress
-from samesense.cli.options import add_reading_options, add_scorer_options, load_scorer
+from samesense.cli.options import (
+    add_reading_options,
+    add_scorer_options,
+    add_verbatim_option,
+    load_scorer,
+)
 from samesense.errors import SamesenseError
 
 _STEPS = """\
@@ -65,11 +70,7 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
         "that you downloaded, to get a filled copy",
     )
     add("--gradebook-column", metavar="NAME", help="the quiz's title in the gradebook")
-    add(
-        "--verbatim",
-        action="store_true",
-        help="in CSV, put no apostrophe before text that a spreadsheet would run as a formula",
-    )
+    add_verbatim_option(parser)
     add_reading_options(parser)
     add_scorer_options(parser)
     parser.set_defaults(run=run)

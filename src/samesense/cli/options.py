@@ -6,9 +6,45 @@ from typing import Any
 
 from samesense.errors import SamesenseError
 from samesense.methods import METHODS
-from samesense.scorer import Scorer, load, method_options
+from samesense.scorer import Scorer, load, method_name, method_options, needs_corpus
 
-_OPTIONS = ("threshold", "rules", "encoder", "precision", "threads", "device")
+# The flags that become a method's options, each with what argparse needs to know of it.
+METHOD_FLAGS: dict[str, dict[str, Any]] = {
+    "threshold": {"type": float, "metavar": "P", "help": "the least probability that is same"},
+    "rules": {"metavar": "FILE", "help": "sense, mcesta: a rule file of your own"},
+    "encoder": {"metavar": "MODEL", "help": "cosine, mcesta, mnet: a Hugging Face name or folder"},
+    "form": {"metavar": "NAME", "help": "mcesta: rules or weighted; mnet: sum or root"},
+    "man": {"choices": ["scaled", "printed"], "help": "mcesta: the Manhattan signal's form"},
+    "word_vectors": {"metavar": "FILE", "help": "mnet, nas: a word2vec or GloVe file"},
+    "corpus": {"metavar": "FILE", "help": "mnet: the network's texts (default: the input's)"},
+    "layers": {"metavar": "LIST", "help": "mnet: some of cs,po,ed,jac,wmd"},
+    "theta": {"metavar": "LIST", "help": "mnet: an edge's floor, as 0.7 or cs=0.8,wmd=0.6"},
+    "neighbours": {"metavar": "N", "help": "mnet: the most edges a text keeps in a layer, or all"},
+    "paper": {"action": "store_true", "default": None, "help": "mnet: the paper's own setting"},
+}
+_OPTIONS = (*METHOD_FLAGS, "precision", "threads", "device")
+
+
+def flag_of(option: str) -> str:
+    return f"--{option.replace('_', '-')}"
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="write .csv, .tsv, .xlsx, .jsonl, .json or .parquet (default: CSV on stdout)",
+    )
+    add_verbatim_option(parser)
+
+
+def add_verbatim_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--verbatim",
+        action="store_true",
+        help="in CSV, put no apostrophe before text that a spreadsheet would run as a formula",
+    )
 
 
 def add_scorer_options(parser: argparse.ArgumentParser, many: bool = False) -> None:
@@ -25,13 +61,8 @@ def add_scorer_options(parser: argparse.ArgumentParser, many: bool = False) -> N
         dest="methods",
         help="a folder that `samesense train` wrote",
     )
-    group.add_argument(
-        "--threshold", type=float, metavar="P", help="the least probability that counts as same"
-    )
-    group.add_argument("--rules", metavar="FILE", help="sense: a rule file of your own")
-    group.add_argument(
-        "--encoder", metavar="MODEL", help="cosine: a Hugging Face name or a local folder"
-    )
+    for option, details in METHOD_FLAGS.items():
+        group.add_argument(flag_of(option), **details)
     add_runtime_options(parser)
 
 
@@ -65,19 +96,28 @@ def given_options(args: argparse.Namespace) -> dict[str, Any]:
 def load_scorers(args: argparse.Namespace) -> dict[str, Scorer]:
     """Load each method that was named, with those of the options that it takes."""
     given, chosen = given_options(args), args.methods or ["sense"]
-    takes = {each: method_options("sense" if isinstance(each, Path) else each) for each in chosen}
+    takes = {each: method_options(method_name(each)) for each in chosen}
     for option in given:
         if not any(option in options for options in takes.values()):
             owners = [name for name in METHODS if option in method_options(name)]
             raise SamesenseError(
-                f"--{option} belongs to --method {' or '.join(owners)}. Choose that method, or "
-                "leave the flag out.",
+                f"{flag_of(option)} belongs to --method {' or '.join(owners)}. Choose that "
+                "method, or leave the flag out.",
                 code="bad-option",
             )
     return {
         str(each): load(each, **{name: value for name, value in given.items() if name in options})
         for each, options in takes.items()
     }
+
+
+def require_corpus(scorer: Scorer, job: str) -> None:
+    if needs_corpus(scorer):
+        raise SamesenseError(
+            f"{job} works in batches, and this method's results would depend on them. Give it "
+            "--corpus FILE.",
+            code="bad-option",
+        )
 
 
 def load_scorer(args: argparse.Namespace) -> Scorer:

@@ -9,10 +9,17 @@ from typing import IO
 
 from samesense.cli.console import notice
 from samesense.errors import SamesenseError
-from samesense.scorer import check_text
-from samesense.tables import Cell, Row, Table, cell_text, find_column, header_key, read_table
-
-USUAL_TEXT = ("text", "question", "sentence", "content", "message", "body", "description", "title")
+from samesense.limits import check_text
+from samesense.tables import (
+    TEXT_HEADERS,
+    Cell,
+    Row,
+    Table,
+    cell_text,
+    find_column,
+    header_key,
+    read_table,
+)
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,7 @@ def read_records(
     path: str, wanted: Wanted, args: argparse.Namespace, spool: IO[bytes] | None = None
 ) -> Records:
     """Read a table, and copy its rows to `spool`: piped input cannot be read twice."""
-    named = [*(wanted.texts or USUAL_TEXT), wanted.id, *wanted.within, wanted.size]
+    named = [*(wanted.texts or TEXT_HEADERS), wanted.id, *wanted.within, wanted.size]
     sheet = args.sheet if spool else args.against_sheet
     with read_table(path, expect=filter(None, named), encoding=args.encoding, sheet=sheet) as table:
         for note in table.notes:
@@ -78,7 +85,7 @@ def spooled(spool: IO[bytes], count: int) -> Iterator[tuple[Cell, ...]]:
 
 def _find(table: Table, name: str | None, flag: str, what: str) -> int:
     try:
-        return find_column(table.columns, given=name, usual=USUAL_TEXT, flag=flag, what=what)
+        return find_column(table.columns, given=name, usual=TEXT_HEADERS, flag=flag, what=what)
     except SamesenseError as error:
         raise SamesenseError(f"{table.name}: {error}", error.code) from None
 

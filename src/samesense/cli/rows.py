@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from samesense.errors import SamesenseError
-from samesense.scorer import check_text
+from samesense.limits import check_text
 from samesense.tables import Row, cell_text
 
 

@@ -5,11 +5,17 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from samesense.cli.console import notice, progress
+from samesense.cli.console import notice, progress, tell_of_writing
 from samesense.cli.engines import add_engine_option, open_cluster
-from samesense.cli.options import add_pair_table_options, add_scorer_options, load_scorer
+from samesense.cli.options import (
+    add_output_options,
+    add_pair_table_options,
+    add_scorer_options,
+    load_scorer,
+)
 from samesense.cli.rows import checked
 from samesense.results import Comparison, Pair
+from samesense.scorer import needs_corpus, over
 from samesense.tables import (
     Cell,
     Row,
@@ -20,6 +26,7 @@ from samesense.tables import (
     read_table,
     write_table,
 )
+from samesense.wording import counted
 
 if TYPE_CHECKING:
     from samesense.distributed import Cluster
@@ -44,17 +51,7 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
         description=f"Keep every row of a table of pairs, and add {', '.join(ADDED)}.",
     )
     add_pair_table_options(parser)
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="FILE",
-        help="write .csv, .tsv, .xlsx, .jsonl, .json or .parquet (default: CSV on stdout)",
-    )
-    parser.add_argument(
-        "--verbatim",
-        action="store_true",
-        help="in CSV, put no apostrophe before text that a spreadsheet would run as a formula",
-    )
+    add_output_options(parser)
     parser.add_argument(
         "--explain",
         action="store_true",
@@ -79,7 +76,12 @@ def run(args: argparse.Namespace) -> int:
         ) as writer:
             scorer = load_scorer(args)  # last, so that a mistake above costs no download
             with open_cluster(args, scorer) as cluster, progress() as bar:
-                chunks = _chunks(checked(row, sides) for row in table.rows)
+                rows: Iterable[Row] = (checked(row, sides) for row in table.rows)
+                if needs_corpus(scorer):
+                    rows = list(rows)
+                    good = (row.cells for row in rows if not row.error)
+                    scorer = over(scorer, (cell_text(cells[at]) for cells in good for at in sides))
+                chunks = _chunks(rows)
                 for chunk, results in _compared(chunks, sides, scorer, cluster, args.explain):
                     for row, added in _scored(chunk, iter(results)):
                         writer.write([*row.cells, *added])
@@ -88,16 +90,10 @@ def run(args: argparse.Namespace) -> int:
                             first_bad = first_bad or f"Row {row.number}: {row.error}"
                     total += len(chunk)
                     bar.update(len(chunk))
-    for note in writer.notes:
-        notice(note)
-    notice(f"Scored {total - bad:,} of {_count(total, 'row')}.")
+    tell_of_writing([writer])
+    notice(f"Scored {total - bad:,} of {counted(total, 'row')}.")
     if bad:
-        notice(f"{_count(bad, 'row')} could not be judged; see the column {ours[-1]}. {first_bad}")
-    if writer.escaped:
-        notice(
-            f"{_count(writer.escaped, 'cell')} got a leading apostrophe, so that no spreadsheet "
-            "runs text as a formula. Pass --verbatim to leave it out."
-        )
+        notice(f"{counted(bad, 'row')} could not be judged; see the column {ours[-1]}. {first_bad}")
     notice(scorer.signature)
     return 0
 
@@ -144,7 +140,3 @@ def _scored(chunk: list[Row], results: Iterator[Comparison]) -> Iterator[tuple[R
         result = next(results)
         scores = [round(float(score), 4) for score in (result.similarity, result.probability)]
         yield row, [*scores, result.verdict, bool(result.unsure), result.reason, None]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -6,7 +6,7 @@ import re
 from typing import Any
 
 from samesense.cli.console import notice
-from samesense.cli.options import add_scorer_options, load_scorer
+from samesense.cli.options import add_scorer_options, load_scorer, require_corpus
 from samesense.errors import SamesenseError
 
 USUAL_PORT = 8080
@@ -53,6 +53,7 @@ def run(args: argparse.Namespace) -> int:
         )
     with launch.listen(args.port, USUAL_PORT, args.host) as listener:
         scorer = load_scorer(args)
+        require_corpus(scorer, "The server")
         scorer.compare("It is ready.", "It is not ready.")  # so that the first caller waits less
         app = api_app(scorer, key=key, names=(*LOCAL_NAMES, launch.host_name(listener)))
         notice(scorer.signature)

@@ -1,4 +1,4 @@
-"""`samesense train`: fit the default model to a table of labelled pairs."""
+"""`samesense train`: fit a method to a table of labelled pairs."""
 
 import argparse
 import json
@@ -8,23 +8,31 @@ from typing import TYPE_CHECKING, Any
 
 from samesense.cli.console import notice, progress
 from samesense.cli.labelled import add_gold_options, read_labelled
-from samesense.cli.options import add_pair_table_options, add_runtime_options, given_options
+from samesense.cli.options import (
+    METHOD_FLAGS,
+    add_pair_table_options,
+    add_runtime_options,
+    flag_of,
+    given_options,
+)
+from samesense.methods import TRAINABLE
 
 if TYPE_CHECKING:
-    from samesense.training.custom import Training
+    from samesense.training.outcome import Training
 
 
 def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
     parser = commands.add_parser(
         "train",
-        help="fit the default model to your own labelled pairs",
+        help="fit a method to your own labelled pairs",
         description=(
-            "Refit the calibration and the threshold to your labels, and write a folder that "
-            "--model loads."
+            "Fit a method to your labels, and write a folder that --model loads. For sense it "
+            "refits the calibration and the threshold; mcesta and nas train as in their papers."
         ),
     )
     add_pair_table_options(parser)
     add_gold_options(parser)
+    parser.add_argument("--method", choices=TRAINABLE, default="sense", help="default: sense")
     parser.add_argument(
         "-o",
         "--output",
@@ -37,12 +45,22 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
         "--min-precision",
         type=float,
         metavar="P",
-        help="choose the threshold so that at least this share of 'same' is right",
+        help="sense: choose the threshold so that at least this share of 'same' is right",
     )
     parser.add_argument(
-        "--adapter", action="store_true", help="tune the model too (needs samesense[train])"
+        "--adapter",
+        action="store_true",
+        default=None,
+        help="sense: tune the model too (needs samesense[train])",
     )
-    parser.add_argument("--rules", metavar="FILE", help="fit with a rule file of your own")
+    parser.add_argument(
+        "--tuning", choices=["lora", "whole", "none"], help="mcesta: how to tune (default: lora)"
+    )
+    parser.add_argument(
+        "--epochs", type=int, metavar="N", help="at most; default: 10 for mcesta, 30 for nas"
+    )
+    for option in ("rules", "encoder", "form", "man", "word_vectors"):
+        parser.add_argument(flag_of(option), **METHOD_FLAGS[option])
     parser.add_argument("--seed", type=int, default=0, help="decides which rows are held out")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     add_runtime_options(parser)
@@ -50,21 +68,14 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from samesense.training.custom import train_on
+    from samesense.training.methods import train_method
 
-    data = read_labelled(args, prefer_labels=True)
+    data = read_labelled(args, prefer_labels=args.method != "nas")
+    own = ("positive", "scale", "min_precision", "adapter", "tuning", "epochs", "seed")
+    options = {name: getattr(args, name) for name in own} | given_options(args)
     with progress(unit="pairs") as bar:
-        result = train_on(
-            data.pairs,
-            data.gold,
-            args.output,
-            positive=args.positive,
-            scale=args.scale,
-            min_precision=args.min_precision,
-            adapter=args.adapter,
-            seed=args.seed,
-            advance=bar.update,
-            **given_options(args),
+        result = train_method(
+            args.method, data.pairs, data.gold, args.output, advance=bar.update, **options
         )
     print(
         json.dumps(asdict(result), indent=2, default=str)

@@ -51,10 +51,10 @@ def read_grades(
     values: Iterable[object], scale: Sequence[float] | None = None
 ) -> tuple[NDArray[np.float64], Scale]:
     """Return the grades brought to 0-1, and their scale, which is guessed unless given."""
-    given = None if scale is None else _checked_scale(scale)
+    given = None if scale is None else checked_scale(scale)
     numbers = []
     for index, value in enumerate(values):
-        if fault := _grade_fault(value, given):
+        if fault := grade_fault(value, given):
             raise SamesenseError(
                 f"At index {index}, {fault}. Mend it, or say what the gold is: --scale LOW HIGH "
                 "for grades, --positive LABEL for labels (scale= and positive= in Python).",
@@ -96,8 +96,8 @@ def find_faults(
     filled = [i for i in range(len(values)) if i not in missing]
     strays = {}
     if is_graded(values, positive, scale):
-        given = None if scale is None else _checked_scale(scale)
-        strays = {i: fault for i in filled if (fault := _grade_fault(values[i], given))}
+        given = None if scale is None else checked_scale(scale)
+        strays = {i: fault for i in filled if (fault := grade_fault(values[i], given))}
     elif not _named(positive) and _SAME.intersection(labels) and _NOT_SAME.intersection(labels):
         known = _SAME | _NOT_SAME
         unknown = [i for i in filled if labels[i] not in known]
@@ -140,7 +140,7 @@ def _listed(labels: Sequence[str]) -> str:
     return ", ".join(map(_quoted, distinct[:8])) + more
 
 
-def _grade_fault(value: object, scale: Scale | None) -> str | None:
+def grade_fault(value: object, scale: Scale | None) -> str | None:
     number = _number(value)
     if number is None:
         return f"the gold {_quoted(value)} is not a number"
@@ -149,7 +149,7 @@ def _grade_fault(value: object, scale: Scale | None) -> str | None:
     return None
 
 
-def _checked_scale(scale: Sequence[float]) -> Scale:
+def checked_scale(scale: Sequence[float]) -> Scale:
     if np.shape(scale) != (2,) or not -math.inf < scale[0] < scale[1] < math.inf:
         raise SamesenseError(
             f"The scale {scale} is not a range. Give the lowest grade, then the highest.",

@@ -4,13 +4,7 @@ import math
 from typing import SupportsFloat
 
 from samesense.errors import SamesenseError
-from samesense.signals.tidy import tidy
-
-LONGEST_TEXT = 20_000
-
-
-def is_blank(text: str) -> bool:
-    return not tidy(text).strip(" \0\u200c\u200d")
+from samesense.limits import LONGEST_TEXT, is_blank
 
 
 def check_text(text: object, name: str) -> str:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from samesense.errors import SamesenseError
 from samesense.grading.classwork import Answer, Classwork, Question, Student
-from samesense.grading.exports.cells import counted, listed, name_key, number, wording
+from samesense.grading.exports.cells import listed, name_key, number, wording
 from samesense.grading.exports.long import ANSWER, QUESTION, QUESTION_ID, REFERENCE
 from samesense.grading.exports.sheet import Sheet, StrPath, read_sheet, text_at
 from samesense.grading.exports.submissions import label_number, person_columns, person_from
 from samesense.tables import Row
+from samesense.wording import counted
 
 _MARK = ("mark", "marks", "teacher mark", "my mark", "grade", "score")
 _HEADERS = ("student", "question", "answer", "checked", "suggested", *_MARK)

@@ -5,7 +5,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from samesense.errors import SamesenseError
-from samesense.grading.checks import check_number, check_text, is_blank
+from samesense.grading.checks import check_number, check_text
+from samesense.limits import is_blank
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from samesense.grading.checks import LONGEST_TEXT
 from samesense.grading.readers import Reader
 from samesense.grading.result import Grade
 from samesense.grading.words import Words, words_of
+from samesense.limits import LONGEST_TEXT
 from samesense.text.lexicon import words as word_list
 
 ALIKE = 0.8  # the cosine that every two answers in a group reach

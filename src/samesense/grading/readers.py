@@ -8,12 +8,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from samesense.errors import SamesenseError
 from samesense.grading.fitted import Fitted
 from samesense.grading.words import Words, coverage, words_of
+from samesense.methods.chances import logistic
 from samesense.methods.sense import Sense
-from samesense.methods.sense.decision import logistic
-from samesense.results import Comparison, Method
+from samesense.results import Comparison, Method, run_method
 from samesense.runtime.checkpoint import Array
 from samesense.signals import heads
 from samesense.signals.cross_encoder import logits
@@ -150,13 +149,7 @@ class ComparisonReader:
 
     def read(self, pairs: Sequence[WordPair], question: Words) -> list[Chances]:
         texts = [(answer.mended.text, reference.text) for answer, reference in pairs]
-        found = self._method.compare(texts, explain=False) if texts else []
-        if len(found) != len(texts) or not all(isinstance(each, Comparison) for each in found):
-            raise SamesenseError(
-                f"{type(self._method).__name__}.compare must return one Comparison for each pair.",
-                code="bad-method",
-            )
-        return [_from_comparison(each) for each in found]
+        return [_from_comparison(each) for each in run_method(self._method, texts, False)]
 
 
 def _from_comparison(found: Comparison) -> Chances:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from samesense.grading import evasions
-from samesense.grading.checks import LONGEST_TEXT, is_blank
 from samesense.grading.feedback import Remark
 from samesense.grading.result import Grade
 from samesense.grading.rubric import Rubric
 from samesense.grading.scale import WORTH_A_LOOK, Standing
 from samesense.grading.spelling import Speller
 from samesense.grading.words import Span, Words, is_copy, words_of
+from samesense.limits import LONGEST_TEXT, is_blank
 from samesense.results import Evidence
 from samesense.text import is_english
 

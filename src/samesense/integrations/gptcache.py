@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import samesense
-from samesense.scorer import Scorer, check_pairs
+from samesense.limits import check_pairs
+from samesense.scorer import Scorer
 
 __all__ = ["SameSense"]
 

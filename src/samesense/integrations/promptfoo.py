@@ -6,7 +6,8 @@ from functools import cache
 from typing import Any
 
 from samesense.errors import SamesenseError
-from samesense.scorer import check_text, load
+from samesense.limits import check_text
+from samesense.scorer import load
 
 __all__ = ["get_assert"]
 

@@ -3,4 +3,8 @@
 METHODS = {
     "sense": "samesense.methods.sense:Sense",
     "cosine": "samesense.methods.cosine:Cosine",
+    "mcesta": "samesense.methods.mcesta:Mcesta",
+    "mnet": "samesense.methods.mnet.method:Mnet",
+    "nas": "samesense.methods.nas:Nas",
 }
+TRAINABLE = ("sense", "mcesta", "nas")

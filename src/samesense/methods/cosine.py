@@ -5,8 +5,7 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
+from samesense.methods.chances import UNSURE_WITHIN, logistic
 from samesense.methods.options import check_threshold
 from samesense.results import Comparison, Pair
 from samesense.runtime import MINILM, Encoder, Settings
@@ -16,7 +15,6 @@ from samesense.version import __version__
 
 # A logistic fit of MiniLM's cosine to 3,000 pairs of qqp/dev. Elsewhere it is only a guide.
 SLOPE, MIDPOINT = 9.2, 0.756
-UNSURE_WITHIN = 0.15
 
 
 class Cosine:
@@ -41,7 +39,7 @@ class Cosine:
 
     def compare(self, pairs: Sequence[Pair], *, explain: bool = False) -> list[Comparison]:
         cosines = cosine(self.encoder, pairs)
-        chances = 1 / (1 + np.exp(-SLOPE * (cosines - MIDPOINT)))
+        chances = logistic(SLOPE * (cosines - MIDPOINT))
         return [
             self._result(*row)
             for row in zip(pairs, cosines.tolist(), chances.tolist(), strict=True)

@@ -36,7 +36,7 @@ def build(folder: Path, source: Source, adapter: Path | None, pairs: bool, int8:
         raise SamesenseError(
             f"{source.name} has no classifier. Choose a cross-encoder.", "unsupported-model"
         )
-    pooling = "head" if pairs else _pooling(files, source)
+    pooling = "head" if pairs else pooling_of(files, source)
     limit = _settings(files / "sentence_bert_config.json").get("max_seq_length") or model.max_tokens
     limit = min(limit, model.max_tokens)
     (folder / "model.tokenizer").write_text(tokenizer.to_str(), "utf-8")
@@ -69,7 +69,7 @@ def _settings(path: Path) -> Any:
     return json.loads(path.read_bytes()) if path.is_file() else {}
 
 
-def _pooling(files: Path, source: Source) -> Pooling:
+def pooling_of(files: Path, source: Source) -> Pooling:
     config = _settings(files / "1_Pooling" / "config.json")
     modes = [
         key.removeprefix("pooling_mode_")

@@ -24,9 +24,13 @@ def cache_root() -> Path:
     return Path(usual or Path.home() / ".cache") / "samesense"
 
 
+def folder_for(name: str, depends_on: object) -> Path:
+    return cache_root() / f"{name}-{hashlib.sha256(repr(depends_on).encode()).hexdigest()[:12]}"
+
+
 def cached(name: str, depends_on: object, build: Callable[[Path], None]) -> Path:
     """Return a whole folder for this key, calling `build` to fill it where there is none."""
-    folder = cache_root() / f"{name}-{hashlib.sha256(repr(depends_on).encode()).hexdigest()[:12]}"
+    folder = folder_for(name, depends_on)
     if is_whole(folder):
         return folder
     from filelock import FileLock

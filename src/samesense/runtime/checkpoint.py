@@ -5,7 +5,7 @@ A linear layer is `NAME.weight` (inputs × outputs) and `NAME.bias`. Layer 3 hol
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from samesense.runtime.families import FAMILIES, Family
 
 Array = NDArray[np.float32]
 LINEARS = ("qkv", "mix", "expand", "shrink")
+_ACTIVATIONS = {"gelu": "Gelu", "gelu_new": "FastGelu"}
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Checkpoint:
     heads: int
     epsilon: float
     max_tokens: int
+    activation: str = "Gelu"  # the ONNX operator
 
     def adapted(self, adapter: Mapping[str, Array]) -> "Checkpoint":
         """Add each `NAME.down @ NAME.up` to `NAME.weight`; any other tensor replaces ours."""
@@ -91,8 +93,16 @@ def _plain(name: str, family: Family) -> str:
 
 def _family(config: dict[str, Any], folder: Path) -> Family:
     kind = config.get("model_type")
-    usual = {"hidden_act": "gelu", "activation": "gelu", "position_embedding_type": "absolute"}
-    odd = [f"{key} {config[key]}" for key in usual if config.get(key, usual[key]) != usual[key]]
+    usual: dict[str, Container[object]] = {
+        "hidden_act": _ACTIVATIONS,
+        "activation": ["gelu"],
+        "position_embedding_type": ["absolute"],
+        "num_hidden_groups": [1],
+        "inner_group_num": [1],
+    }
+    odd = [
+        f"{key} {config[key]}" for key in usual if key in config and config[key] not in usual[key]
+    ]
     if kind == "deberta-v2" and (not config.get("share_att_key") or config.get("conv_kernel_size")):
         odd.append("a layout older than DeBERTa v3")
     if kind not in FAMILIES or odd:
@@ -112,6 +122,8 @@ def _rename(stored: dict[str, Array], config: dict[str, Any], family: Family) ->
             weights[f"{ours}.{part}"] = np.hstack([stored[f"{name}.{part}"].T for name in theirs])
 
     take("norm", "embeddings.LayerNorm")
+    if family.widen:
+        take("widen", family.widen)
     if "embeddings.position_embeddings.weight" in stored:
         weights["positions"] = stored["embeddings.position_embeddings.weight"][
             family.first_position :
@@ -133,6 +145,7 @@ def _rename(stored: dict[str, Array], config: dict[str, Any], family: Family) ->
         heads=config.get("num_attention_heads") or config["n_heads"],
         epsilon=config.get("layer_norm_eps", 1e-12),
         max_tokens=config["max_position_embeddings"] - family.first_position,
+        activation=_ACTIVATIONS[config.get("hidden_act", "gelu")],
     )
     if family.relative == "disentangled":
         weights |= _disentangled_positions(model, stored, config["position_buckets"])

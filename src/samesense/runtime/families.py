@@ -18,6 +18,7 @@ class Family:
     expand: str = "intermediate.dense"
     shrink: str = "output.dense"
     shrink_norm: str = "output.LayerNorm"
+    widen: str | None = None  # from narrow embeddings to the layers' width
     first_position: int = 0
     relative: Literal["disentangled", "bucketed"] | None = None
 
@@ -29,6 +30,19 @@ FAMILIES = {
     "bert": _BERT,
     "roberta": _ROBERTA,
     "xlm-roberta": _ROBERTA,
+    "albert": Family(
+        "albert.",
+        layer="encoder.albert_layer_groups.0.albert_layers.0.",  # one layer, run many times
+        query="attention.query",
+        key="attention.key",
+        value="attention.value",
+        mix="attention.dense",
+        mix_norm="attention.LayerNorm",
+        expand="ffn",
+        shrink="ffn_output",
+        shrink_norm="full_layer_layer_norm",
+        widen="encoder.embedding_hidden_mapping_in",
+    ),
     "deberta-v2": Family(
         "deberta.",
         query="attention.self.query_proj",

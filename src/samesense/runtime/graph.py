@@ -31,7 +31,7 @@ class _Builder:
     def __init__(self, model: Checkpoint, int8: Int8 | None) -> None:
         self.normed: dict[str, str] = {}
         self.model, self.weights, self.int8 = model, model.weights, int8
-        self.width = model.weights["words"].shape[1]
+        self.width = model.weights["0.qkv.weight"].shape[0]
         self.node = node = Nodes()
         self.texts, self.tokens = (node("Shape", "embedded", start=at, end=at + 1) for at in (0, 1))
         self.last = node("Sub", self.tokens, [1])
@@ -39,7 +39,9 @@ class _Builder:
 
     def build(self, pooling: Pooling) -> str:
         node = self.node
-        hidden = self.norm("norm", node("Reshape", "embedded", [-1, self.width]))
+        hidden = self.norm("norm", node("Flatten", "embedded", axis=2))
+        if "widen.weight" in self.weights:
+            hidden = self.linear("widen", hidden)
         for layer in range(self.model.layers):
             attended = self.attend(layer, hidden)
             if pooling != "mean" and layer == self.model.layers - 1:
@@ -49,7 +51,7 @@ class _Builder:
             hidden = self.norm(
                 f"{layer}.mix_norm", node("Add", self.linear(f"{layer}.mix", attended), hidden)
             )
-            wide = node("Gelu", self.linear(f"{layer}.expand", hidden))
+            wide = node(self.model.activation, self.linear(f"{layer}.expand", hidden))
             hidden = self.norm(
                 f"{layer}.shrink_norm", node("Add", self.linear(f"{layer}.shrink", wide), hidden)
             )
@@ -72,7 +74,7 @@ class _Builder:
         weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]
         if name.endswith((".qkv", ".expand")):
             self.normed[name] = rows
-        if self.int8 and name not in ("pooler", "head"):
+        if self.int8 and name not in ("widen", "pooler", "head"):
             return self.int8.linear(self.node, name, rows, weight, bias)
         return self.node("Add", self.node("MatMul", rows, weight), bias)
 

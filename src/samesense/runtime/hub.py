@@ -11,7 +11,17 @@ from samesense.errors import SamesenseError
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 MPNET = "sentence-transformers/all-mpnet-base-v2"
 DEBERTA = "cross-encoder/nli-deberta-v3-xsmall"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ALBERT = "albert/albert-base-v2"
+BERT = "google-bert/bert-base-uncased"
+DISTILBERT = "distilbert/distilbert-base-uncased"
+ROBERTA = "FacebookAI/roberta-base"
 PINNED = {
+    MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    ALBERT: "8e2f239c5f8a2c0f253781ca60135db913e5c80c",
+    BERT: "86b5e0934494bd15c9632b12f734a8a67f723594",
+    DISTILBERT: "12040accade4e8a0f71eabdb258fecc2e7e948be",
+    ROBERTA: "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
     MINILM: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     MPNET: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
     DEBERTA: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
@@ -32,6 +42,18 @@ class Source:
 
     def __str__(self) -> str:
         return f"{self.name.rsplit('/', 1)[-1]}@{self.revision[:8]}"
+
+    @property
+    def address(self) -> str:
+        """What `find` takes to give this source again."""
+        return str(self.local) if self.local else f"{self.name}@{self.revision}"
+
+    def is_downloaded(self) -> bool:
+        from huggingface_hub import try_to_load_from_cache
+
+        return isinstance(
+            try_to_load_from_cache(self.name, NEEDED[-1], revision=self.revision), str
+        )
 
     def folder(self, *, afresh: bool = False) -> Path:
         """Return the folder that holds the files, downloading them if need be."""

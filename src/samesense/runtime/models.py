@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from samesense.runtime import hub
-from samesense.runtime.cache import cached
+from samesense.runtime.cache import cached, folder_for
 from samesense.runtime.checkpoint import Array
 from samesense.runtime.network import Network, Settings, Tokens
 
@@ -33,27 +33,50 @@ def _open(
     return network, f"{name}/{network.precision}"
 
 
+def needs_download(encoder: str, settings: Settings) -> bool:
+    source = hub.find(encoder)
+    depends_on = (GRAPH_VERSION, str(source), source.revision, False, settings.int8)
+    return not (folder_for(str(source), depends_on).is_dir() or source.is_downloaded())
+
+
 class Encoder:
-    def __init__(self, model: str | Path, settings: Settings) -> None:
-        self._network, self.signature = _open(hub.find(model), settings, pairs=False)
+    def __init__(
+        self,
+        model: str | Path,
+        settings: Settings,
+        *,
+        adapter: Path | None = None,
+        window: int | None = None,
+    ) -> None:
+        """`window` is the most tokens to read at once, if fewer than the model can."""
+        self._network, self.signature = _open(hub.find(model), settings, False, adapter)
+        self._window = min(window or self._network.max_tokens, self._network.max_tokens)
 
     def encode(self, texts: Sequence[str]) -> Array:
-        """Return unit vectors. A text past the model's window is the mean of its pieces."""
+        """Return unit vectors."""
+        vectors = self.pooled(texts)
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        return vectors
+
+    def pooled(self, texts: Sequence[str]) -> Array:
+        """Return the model's own vectors. A text past the window is the mean of its pieces."""
         position = {text: index for index, text in enumerate(dict.fromkeys(texts))}
-        pieces = [self._pieces(row) for row in self._network.tokenize(list(position))]
+        pieces = [windows(row, self._window) for row in self._network.tokenize(list(position))]
         flat = [piece for group in pieces for piece in group]
         vectors = self._network.run(flat)
         if len(flat) > len(pieces):
-            vectors = np.add.reduceat(vectors, np.cumsum([0, *map(len, pieces[:-1])]))
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+            counts = np.array([len(group) for group in pieces])
+            vectors = np.add.reduceat(vectors, counts.cumsum() - counts)
+            vectors /= counts[:, None]
         return vectors[[position[text] for text in texts]]
 
-    def _pieces(self, row: Tokens) -> list[Tokens]:
-        if len(row.ids) <= self._network.max_tokens:
-            return [row]
-        first, *body, last = row.ids
-        parts = np.array_split(body, -(-len(body) // (self._network.max_tokens - 2)))
-        return [Tokens([first, *part.tolist(), last], [0] * (len(part) + 2)) for part in parts]
+
+def windows(row: Tokens, window: int) -> list[Tokens]:
+    if len(row.ids) <= window:
+        return [row]
+    first, *body, last = row.ids
+    parts = np.array_split(body, -(-len(body) // (window - 2)))
+    return [Tokens([first, *part.tolist(), last], [0] * (len(part) + 2)) for part in parts]
 
 
 def open_cross_encoder(

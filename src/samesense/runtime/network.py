@@ -68,6 +68,17 @@ def _onnxruntime() -> Any:
     return onnxruntime
 
 
+def open_session(graph: str | bytes, settings: Settings) -> Any:
+    onnxruntime = _onnxruntime()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    options.enable_mem_pattern = False  # it keeps a plan for every shape that it has seen
+    # Later levels fuse into SkipLayerNormalization and BiasGelu, slower than their parts.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    return onnxruntime.InferenceSession(graph, options, [settings.provider()])
+
+
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -83,7 +94,6 @@ class Network:
     def __init__(self, folder: Path, settings: Settings) -> None:
         from tokenizers import Tokenizer
 
-        onnxruntime = _onnxruntime()
         facts = json.loads((folder / "model.json").read_bytes())
         self.max_tokens: int = facts["max_tokens"]
         self.precision = "int8" if facts["int8"] else "fp32"
@@ -96,15 +106,7 @@ class Network:
         self._threads = (settings.threads or _cores()) if on_cpu else 1
         self._every_core = settings.threads is None  # the tokenizer takes all or one
         self._budget = BATCH_TOKENS if on_cpu else GPU_BATCH_TOKENS
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        options.enable_mem_pattern = False  # it keeps a plan for every shape that it has seen
-        # Later levels fuse into SkipLayerNormalization and BiasGelu, slower than their parts.
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        self._session = onnxruntime.InferenceSession(
-            str(folder / "model.onnx"), options, [settings.provider()]
-        )
+        self._session = open_session(str(folder / "model.onnx"), settings)
 
     def tokenize(self, texts: Sequence[str] | Sequence[Pair]) -> list[Tokens]:
         """Nothing is cut: the caller divides what is longer than `max_tokens`."""

@@ -5,7 +5,7 @@ import onnx
 from numpy.typing import ArrayLike
 from onnx import helper, numpy_helper
 
-_MICROSOFT = {"MatMulIntegerToFloat", "Gelu", "FusedMatMul"}
+_MICROSOFT = {"MatMulIntegerToFloat", "Gelu", "FastGelu", "FusedMatMul"}
 
 
 class Nodes:
@@ -34,15 +34,11 @@ class Nodes:
         self._constants.append(numpy_helper.from_array(np.asarray(value), name))
         return name
 
-    def serialise(self, source: str, results: list[str]) -> bytes:
+    def serialise(self, source: str, results: list[str], rank: int = 3) -> bytes:
         graph = helper.make_graph(
             self._nodes,
             "encoder",
-            [
-                helper.make_tensor_value_info(
-                    source, onnx.TensorProto.FLOAT, ["texts", "tokens", None]
-                )
-            ],
+            [helper.make_tensor_value_info(source, onnx.TensorProto.FLOAT, [None] * rank)],
             [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in results],
             self._constants,
         )

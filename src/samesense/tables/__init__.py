@@ -2,6 +2,7 @@
 
 from samesense.tables.columns import (
     PAIR_HEADERS,
+    TEXT_HEADERS,
     added_names,
     find_column,
     find_pair_columns,
@@ -14,6 +15,7 @@ from samesense.tables.writing import TableWriter, write_table
 
 __all__ = [
     "PAIR_HEADERS",
+    "TEXT_HEADERS",
     "Cell",
     "Row",
     "Table",

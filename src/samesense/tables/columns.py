@@ -14,6 +14,16 @@ PAIR_HEADERS: tuple[tuple[str, str], ...] = (
     ("premise", "hypothesis"),
     ("a", "b"),
 )
+TEXT_HEADERS = (
+    "text",
+    "question",
+    "sentence",
+    "content",
+    "message",
+    "body",
+    "description",
+    "title",
+)
 _PREFIX = "samesense_"
 _LISTED = 30
 

@@ -52,6 +52,15 @@ def read_table(
         yield replace(table, rows=rows())
 
 
+def read_lines(source: str | os.PathLike[str]) -> Iterator[str]:
+    """Yield the lines of a plain text file, without the space around them."""
+    name = os.fspath(source)
+    with ExitStack() as stack, _reading(name):
+        stream, _ = _unpack(name, _open(source, stack), stack)
+        with open_text(name, stream, None, []).open() as text:
+            yield from map(str.strip, text)
+
+
 @contextmanager
 def _reading(name: str) -> Iterator[None]:
     try:

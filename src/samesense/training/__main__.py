@@ -14,7 +14,7 @@ from samesense.runtime.checkpoint import read_checkpoint
 from samesense.training.dev_sets import dev_pairs, measured
 from samesense.training.fitting import fit
 from samesense.training.mix import training_mix
-from samesense.training.tuning import require_torch, write_adapter
+from samesense.training.weights import require_torch, write_tensors
 
 LEARNING_RATE = 5e-4
 
@@ -39,7 +39,7 @@ def train_default_adapter(data: Path, work: Path, out: Path) -> None:
         checkpoint=work / "checkpoint.pt",
     )
     with atomic_path(out / folder.ADAPTER) as scratch:
-        write_adapter(adapter, scratch)
+        write_tensors(adapter, scratch)
 
 
 def fit_rules(data: Path, out: Path) -> None:

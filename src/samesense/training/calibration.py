@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from samesense.methods.sense.decision import Floats, logistic
+from samesense.methods.chances import Floats, logistic
 
 Flags = NDArray[np.bool_]
 
@@ -30,15 +30,25 @@ def fit_logistic(features: Floats, labels: Flags, prior: Floats | None = None) -
     return weights
 
 
+def best_f1_threshold(scores: Floats, labels: Flags) -> float:
+    cuts, right, accepted = _cuts(scores, labels)
+    return float(cuts[(right / (accepted + labels.sum())).argmax()])
+
+
+def _cuts(scores: Floats, labels: Flags) -> tuple[Floats, NDArray[np.intp], NDArray[np.intp]]:
+    """Return each possible threshold, with how many pairs it accepts rightly and in all."""
+    order = np.argsort(-scores, kind="stable")
+    ranked = scores[order]
+    ends = np.flatnonzero(np.append(ranked[:-1] > ranked[1:], True))  # ties fall together
+    cuts = (ranked[ends] + np.append(ranked, ranked[-1])[ends + 1]) / 2
+    return cuts, np.cumsum(labels[order].astype(np.intp))[ends], ends + 1
+
+
 def choose_threshold(
     probabilities: Floats, labels: Flags, min_precision: float | None
 ) -> float | None:
     """Return the most accurate threshold, or the lowest that gives `min_precision`, if any does."""
-    order = np.argsort(-probabilities, kind="stable")
-    ranked = probabilities[order]
-    ends = np.flatnonzero(np.append(ranked[:-1] > ranked[1:], True))  # ties fall together
-    cuts = (ranked[ends] + np.append(ranked, ranked[-1])[ends + 1]) / 2
-    right, accepted = np.cumsum(labels[order])[ends], ends + 1
+    cuts, right, accepted = _cuts(probabilities, labels)
     if min_precision is not None:
         # A cut chosen on these rows flatters itself on them, so count one more mistake.
         enough = np.flatnonzero(right / (accepted + 1) >= min_precision)

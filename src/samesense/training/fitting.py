@@ -8,7 +8,8 @@ import numpy as np
 
 from samesense.evaluation.metrics import spearman
 from samesense.fuzzy import parse_rules
-from samesense.methods.sense.decision import Decider, Floats, log_odds
+from samesense.methods.chances import Floats, log_odds
+from samesense.methods.sense.decision import Decider
 from samesense.methods.sense.folder import ModelSettings
 from samesense.signals.cross_encoder import HEADS
 from samesense.training.calibration import fit_logistic

@@ -5,6 +5,7 @@ import zlib
 from pathlib import Path
 
 from samesense.errors import SamesenseError
+from samesense.training.disjoint import families
 
 Row = dict[str, str]
 
@@ -32,19 +33,8 @@ def divide_dev(data: Path, name: str) -> tuple[list[Row], list[Row]]:
     Rows joined by a shared sentence (in any word order) stay on one side.
     """
     rows = read_split(data, f"pairs/{name}/dev")
-    parent: dict[str, str] = {}
-
-    def root(text: str) -> str:
-        key = " ".join(sorted(text.lower().split()))
-        while key in parent:
-            key = parent[key]
-        return key
-
-    for row in rows:
-        first, second = sorted((root(row["text_a"]), root(row["text_b"])))
-        if first != second:
-            parent[second] = first
-    held = [is_held_out(root(row["text_a"])) for row in rows]
+    pairs = [(row["text_a"], row["text_b"]) for row in rows]
+    held = [*map(is_held_out, families(pairs, lambda text: " ".join(sorted(text.lower().split()))))]
     return (
         [row for row, out in zip(rows, held, strict=True) if not out],
         [row for row, out in zip(rows, held, strict=True) if out],

@@ -15,6 +15,7 @@ from tokenizers import Tokenizer
 
 from samesense.files import atomic_path
 from samesense.runtime.checkpoint import Array, Checkpoint
+from samesense.training.adapted import training_device
 from samesense.training.examples import Example
 from samesense.training.losses import total_loss
 from samesense.training.network import Network
@@ -41,8 +42,7 @@ def train_adapter(
     advance: Callable[[int], object] = lambda examples: None,
 ) -> dict[str, Array]:
     """Pass once over `examples`, roughly in their order, and return the adapter."""
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    int8 = device == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX")
+    device, int8 = training_device()
     network = Network(base, start, device, int8)
     parameters = list(network.trained.values())
     optimiser = torch.optim.AdamW(

@@ -2,40 +2,21 @@
 
 import random
 from collections.abc import Callable, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 
-import numpy as np
-
-from samesense.errors import SamesenseError
 from samesense.methods.sense import Sense, folder
 from samesense.results import Pair
 from samesense.runtime import hub
 from samesense.runtime.building import read_tokenizer
-from samesense.runtime.checkpoint import Array, read_checkpoint, read_tensors
+from samesense.runtime.checkpoint import read_checkpoint, read_tensors
 from samesense.training.calibration import Flags
 from samesense.training.examples import Example
 from samesense.training.generators.templates import from_templates
+from samesense.training.weights import write_tensors
 
 PASSES = 3
 LEARNING_RATE = 3e-4
 REMINDERS = 0.25  # generated pairs for each of the user's, so that negation is not forgotten
-
-
-def require_torch() -> None:
-    if not find_spec("torch"):
-        raise SamesenseError(
-            "Tuning the model needs torch. Run `pip install 'samesense[train]'`, or leave "
-            "--adapter out.",
-            code="missing-extra",
-        )
-
-
-def write_adapter(adapter: dict[str, Array], path: Path) -> None:
-    from safetensors.numpy import save
-
-    # safetensors writes an array's memory as it lies, so a transposed one must be reordered.
-    path.write_bytes(save({name: value.astype(np.float16, "C") for name, value in adapter.items()}))
 
 
 def tune(
@@ -65,4 +46,4 @@ def tune(
         threads=model.runtime.threads,
         advance=advance,
     )
-    write_adapter(adapter, out)
+    write_tensors(adapter, out)

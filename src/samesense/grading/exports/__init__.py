@@ -17,10 +17,10 @@ from samesense.grading.exports import (
     wide,
 )
 from samesense.grading.exports.assembly import Entry, assemble
-from samesense.grading.exports.cells import counted
 from samesense.grading.exports.sheet import Sheet, StrPath, read_sheet, text_at
 from samesense.grading.exports.submissions import ExportFormat, Submission
 from samesense.tables import Row, header_key
+from samesense.wording import counted
 
 __all__ = ["FORMATS", "describe", "is_export", "read_classwork", "read_gradebook"]
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from samesense.grading.checks import LONGEST_TEXT
 from samesense.grading.classwork import Answer, Attempt, Classwork, Question, Student, short_id
-from samesense.grading.exports.cells import counted, listed, name_key
+from samesense.grading.exports.cells import listed, name_key
 from samesense.grading.exports.submissions import (
     FINISHED,
     NOT_STARTED,
@@ -15,6 +14,8 @@ from samesense.grading.exports.submissions import (
     Response,
     Submission,
 )
+from samesense.limits import LONGEST_TEXT
+from samesense.wording import counted
 
 
 class Entry(NamedTuple):

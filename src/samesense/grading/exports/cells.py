@@ -80,10 +80,6 @@ def _moment(text: str, form: str) -> float | None:
     return None
 
 
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.10g} {noun}{'' if count == 1 else 's'}"
-
-
 def listed(names: Iterable[str], most: int = 10) -> str:
     """Quote some names for a message, and count the rest."""
     texts = [" ".join(name.split()) for name in dict.fromkeys(names)]

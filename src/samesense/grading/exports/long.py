@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import replace
 
 from samesense.errors import SamesenseError
-from samesense.grading.checks import LONGEST_TEXT
 from samesense.grading.classwork import Answer, Question
 from samesense.grading.exports.cells import number
 from samesense.grading.exports.sheet import Sheet, text_at
@@ -17,6 +16,7 @@ from samesense.grading.exports.submissions import (
     question_from,
     response,
 )
+from samesense.limits import LONGEST_TEXT
 from samesense.tables import Row, cell_text
 
 ANSWER = ("student answer", "student's answer", "student response", "answer", "response")

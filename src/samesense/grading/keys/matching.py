@@ -6,11 +6,12 @@ from dataclasses import replace
 
 from samesense.errors import SamesenseError
 from samesense.grading.classwork import Classwork, Question
-from samesense.grading.exports.cells import counted, listed, without_html, wording
+from samesense.grading.exports.cells import listed, without_html, wording
 from samesense.grading.exports.moodle_worksheet import PREFIX
 from samesense.grading.exports.submissions import label_number
 from samesense.grading.key import Key
 from samesense.grading.keys.entry import KeyEntry
+from samesense.wording import counted
 
 _NUMBERING = re.compile(
     r"^\s*(?:(?:q|question)\s*(\d+[a-z]?)\b[\s.:)–—-]*|\(?(\d+[a-z]?)\s*[.:)](?!\d)|\(?[a-z]\)\s)",

@@ -9,11 +9,11 @@ from pathlib import Path
 from samesense.errors import SamesenseError
 from samesense.files import atomic_path
 from samesense.grading.classwork import Classwork, Gradebook, Marked
-from samesense.grading.exports.cells import counted
 from samesense.grading.exports.sheet import StrPath
 from samesense.grading.outputs import downloads, moodle
 from samesense.grading.outputs.uploads import Upload
 from samesense.tables.formulas import needs_apostrophe
+from samesense.wording import counted
 
 
 def gradebook_name(classwork: Classwork, gradebook: Gradebook | None = None) -> str:

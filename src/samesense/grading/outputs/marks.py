@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from samesense.grading.classwork import Classwork, Marked, Question
-from samesense.grading.exports.cells import counted
 from samesense.grading.exports.sheet import StrPath
 from samesense.grading.outputs import workbook
 from samesense.grading.outputs.totals import Total, out_of, totals
 from samesense.tables import Cell, added_names, write_table
+from samesense.wording import counted
 
 RESULTS: dict[str, type] = {
     "mark": float,

@@ -4,24 +4,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from samesense.errors import SamesenseError
 from samesense.fuzzy import RuleSet
 from samesense.fuzzy.centroid import centroid
+from samesense.methods.chances import Floats, log_odds, logistic
 from samesense.methods.sense.folder import ModelSettings
 from samesense.results import Verdict
-
-Floats = NDArray[np.float64]
-
-
-def log_odds(chance: ArrayLike) -> Floats:
-    clipped = np.clip(np.asarray(chance, np.float64), 1e-4, 1 - 1e-4)
-    return np.log(clipped / (1 - clipped))
-
-
-def logistic(odds: ArrayLike) -> Floats:
-    return 0.5 + 0.5 * np.tanh(np.asarray(odds, np.float64) / 2)
 
 
 class Decision(NamedTuple):

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from samesense.methods.sense.decision import Decider, Decision, log_odds
+from samesense.methods.chances import log_odds
+from samesense.methods.sense.decision import Decider, Decision
 from samesense.methods.sense.edits import Edit, narrowings
 from samesense.methods.sense.measures import measure
 from samesense.results import Pair

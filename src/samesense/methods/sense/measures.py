@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from samesense.methods.sense.decision import Floats
+from samesense.methods.chances import Floats
 from samesense.runtime import Encoder, Network
 from samesense.signals.cosine import cosine
 from samesense.signals.cross_encoder import HEADS, head_signals

@@ -5,7 +5,8 @@ from typing import Any
 
 from fastapi import FastAPI
 
-from samesense.scorer import LONGEST_TEXT, Scorer
+from samesense.limits import LONGEST_TEXT
+from samesense.scorer import Scorer
 from samesense.server.api.batching import QUEUE
 from samesense.server.api.gate import Gate
 from samesense.server.api.own import add_own_routes

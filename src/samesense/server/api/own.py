@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from samesense.grading.checks import check_number
 from samesense.grading.key import Key, KeyPoint, WrongAnswer
 from samesense.grading.result import Grade
+from samesense.limits import LONGEST_TEXT, check_pairs, check_text
 from samesense.results import Comparison
-from samesense.scorer import LONGEST_TEXT, check_pairs, check_text
 from samesense.server.api.replies import ERRORS, reply
 from samesense.server.api.service import MOST_TEXTS, Service, check_count
 

@@ -7,8 +7,8 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel, Field
 
+from samesense.limits import LONGEST_TEXT, check_text
 from samesense.results import Pair
-from samesense.scorer import LONGEST_TEXT, check_text
 from samesense.server.api.batching import TURN
 from samesense.server.api.replies import ERRORS, reply
 from samesense.server.api.service import MOST_TEXTS, Service, check_count

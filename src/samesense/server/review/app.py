@@ -8,9 +8,10 @@ from fastapi import Depends, FastAPI, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from samesense.errors import SamesenseError
-from samesense.grading.checks import check_number, check_text, is_blank
+from samesense.grading.checks import check_number, check_text
 from samesense.grading.classwork import Attempt
 from samesense.grading.key import Key, KeyPoint, WrongAnswer
+from samesense.limits import is_blank
 from samesense.server.guard import guarded_app
 from samesense.server.media import MEDIA_TYPES
 from samesense.server.review import transfers

@@ -11,11 +11,12 @@ from typing import Literal
 from samesense.errors import SamesenseError
 from samesense.grading.classwork import Attempt, Classwork, Gradebook
 from samesense.grading.exports import describe, read_classwork, read_gradebook
-from samesense.grading.exports.cells import counted, wording
+from samesense.grading.exports.cells import wording
 from samesense.grading.keys import KeyEntry, match_key, read_key, with_keys
 from samesense.server.review.merging import difference, merged
 from samesense.server.review.quiz import Quiz, Scheme
 from samesense.server.review.session import Records
+from samesense.wording import counted
 
 Into = Literal["ask", "same", "new"]
 

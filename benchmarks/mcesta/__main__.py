@@ -1,0 +1,144 @@
+"""MCESTA's experiments. The part `speed` needs a machine that is doing nothing else."""
+
+import csv
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+sys.path.append(str(Path(__file__).parent.parent))
+
+import numpy as np
+import papers
+from baselines import aggregations
+from protocol import print_mcnemar, protocol
+from speed import cosine_of, fresh_pairs, race
+
+import samesense
+from samesense.evaluation import metrics
+from samesense.methods import folders
+from samesense.methods.mcesta import Mcesta
+from samesense.methods.mcesta.folder import RULES, SHIPPED, ModelSettings
+from samesense.methods.mcesta.scoring import open_scoring
+from samesense.runtime import hub
+from samesense.training.calibration import best_f1_threshold
+from samesense.training.disjoint import text_key
+from samesense.training.epochs import seeded
+from samesense.training.mcesta.command import fitted
+from samesense.training.mcesta.tuning import tune
+from samesense.training.weights import write_tensors
+
+LORA_PAIRS, VALIDATION_PAIRS, STOPPING_PAIRS = 9600, 1500, 128
+
+
+def unseen(data, split, most=None):
+    """Return the pairs of a split that share no question with qqp/train, and their labels."""
+    seen = {text_key(x) for pair in papers.labelled(data, "qqp/train", "label")[0] for x in pair}
+    pairs, labels = papers.labelled(data, f"qqp/{split}", "label")
+    rows = [at for at, pair in enumerate(pairs) if seen.isdisjoint(map(text_key, pair))]
+    rows = papers.sample(rows, most)
+    return [pairs[at] for at in rows], labels[rows] == 1
+
+
+def signals_of(pairs):
+    model = Mcesta()
+    return papers.kept((model.signature.partition("|form")[0], pairs), lambda: model.signals(pairs))
+
+
+def lora(args):
+    """mpnet, tuned once on qqp/train. It replaces the shipped LoRA, so it runs only with --ship."""
+    if not args.ship:
+        return
+    pairs, labels = papers.labelled(args.data, "qqp/train", "label")
+    training = papers.sample(len(pairs), None if args.full else LORA_PAIRS)
+    held, known = unseen(args.data, "dev", VALIDATION_PAIRS)
+    stopping = len(pairs) + np.arange(len(held) if args.full else STOPPING_PAIRS)
+    everything = pairs + held, np.append(labels == 1, known)
+    with seeded(0):
+        encoder, _ = tune(
+            hub.MPNET, "lora", *everything, training, stopping, 10 if args.full else 1, 0
+        )
+    write_tensors(encoder.adapter(), SHIPPED / folders.ADAPTER)
+
+
+def calibration(args):
+    """τ and the probability's curve, on pairs of qqp/dev. With --ship they are stored."""
+    pairs, labels = unseen(args.data, "dev", VALIDATION_PAIRS)
+    signals, settings = signals_of(pairs), folders.read_folder(SHIPPED, "mcesta", ModelSettings, [])
+    for form in ("weighted", "rules"):
+        scores = open_scoring(form, SHIPPED / RULES)(signals).score
+        settings = fitted(settings, scores, labels)
+        print(f"  {form}: {settings.tau:.4f}, {settings.slope:.2f}, {settings.intercept:.2f}")
+    if args.ship:
+        (SHIPPED / folders.SETTINGS).write_text(folders.settings_json("mcesta", settings))
+
+
+def shipped(args):
+    """The shipped mpnet, in int8, on the pairs of qqp/test that share no question with train."""
+    held, known = unseen(args.data, "dev", VALIDATION_PAIRS)
+    pairs, labels = unseen(args.data, "test")
+    validation, test = signals_of(held), signals_of(pairs)
+    rules, weighted = (open_scoring(form, SHIPPED / RULES) for form in ("rules", "weighted"))
+    width = 768**0.5  # the printed `man` is the scaled one to this power
+    systems = aggregations(validation, known) | {
+        "MCESTA, weighted form": lambda x: weighted(x).score,
+        "MCESTA, man as printed": lambda x: rules(x | {"man": x["man"] ** width}).score,
+    }
+    results = {
+        name: SimpleNamespace(scores=score(test), tau=best_f1_threshold(score(validation), known))
+        for name, score in systems.items()
+    }
+    table = {name: papers.label_figures(labels, x.scores, x.tau) for name, x in results.items()}
+    papers.print_table(table, f"{len(pairs):,} pairs")
+    print_mcnemar(labels, results)
+
+
+def languages(args):
+    """Spearman on stsb/test and its translations, with the multilingual MiniLM, untuned."""
+    model, table = Mcesta(encoder=hub.MULTILINGUAL), {"cos": {}, "MCESTA": {}}
+    for split in ("test", "test_de", "test_fr", "test_es"):
+        pairs, gold = papers.labelled(args.data, f"stsb/{split}", "score")
+        signals = papers.kept((hub.MULTILINGUAL, pairs), lambda x=pairs: model.signals(x))
+        table["cos"][split] = metrics.spearman(signals["cos"], gold)
+        table["MCESTA"][split] = metrics.spearman(model.scoring(signals).score, gold)
+    papers.print_table(table)
+
+
+def failures(args):
+    """Right verdicts on ten model-written pairs of each kind that the paper says it fails on."""
+    with (Path(__file__).parent / "failures.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    table = {}
+    for method in ("mcesta", "sense"):
+        results = samesense.load(method).compare_many(papers.pairs_of(rows))
+        table[method] = dict.fromkeys((row["kind"] for row in rows), 0)
+        for row, result in zip(rows, results, strict=True):
+            table[method][row["kind"]] += (result.verdict == "same") == (row["same"] == "1")
+    papers.print_table(table)
+
+
+def speed(args):
+    """Beside sentence-transformers on mpnet."""
+    from sentence_transformers import SentenceTransformer
+
+    model, pairs = Mcesta(), fresh_pairs(args.data)
+    theirs = cosine_of(SentenceTransformer(hub.MPNET).encode)
+    race(
+        {"mcesta": samesense.load(model).compare_many, "sentence-transformers": theirs}, pairs, 192
+    )
+    began = time.perf_counter()
+    signals = model.signals(pairs[:256])
+    middle = time.perf_counter()
+    model.scoring(signals)
+    ended = time.perf_counter()
+    print(f"  the rules take {(ended - middle) / (ended - began):.2%} of the time")
+    papers.print_peak_memory("mcesta", pairs[:256])
+
+
+papers.run_parts(
+    __doc__,
+    (protocol, lora, calibration, shipped, languages, failures, speed),
+    full={"action": "store_true", "help": "the paper's size: mpnet, every pair, up to 10 epochs"},
+    ship={"action": "store_true", "help": "train the shipped model again"},
+    word_vectors={"help": "for the LSTM; without it, the MiniLM stand-in"},
+)

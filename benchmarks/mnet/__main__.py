@@ -1,0 +1,173 @@
+"""MNet-Sim's experiments. Run `speed` and `scale` on a machine that does nothing else."""
+
+import csv
+import sys
+import tempfile
+import time
+from itertools import combinations, product
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parent.parent))
+
+import all_pairs
+import numpy as np
+import papers
+from duplicate_rows import made_rows
+from peers import CACHE
+from speed import run_process
+
+import samesense
+from samesense.evaluation import metrics
+from samesense.methods.mnet.formulas import overall
+from samesense.methods.mnet.layers import LAYERS
+from samesense.methods.mnet.plan import USUAL_LAYERS, Plan
+from samesense.runtime import Settings
+from samesense.training.calibration import fit_logistic
+from samesense.training.splits import read_split
+
+COMBINATIONS = [each for size in range(2, 6) for each in combinations(LAYERS, size)]
+CLAIMED = ("po+wmd", "po+ed+wmd", "cs+po", "cs+po+ed", "cs+po+wmd", "cs+po+ed+wmd")
+SETS = {
+    "sts16": ("sts16/test", None),
+    "sts16 headlines": ("sts16/test", "headlines"),
+    "sts15 images": ("sts15/test", "images"),
+    "stsb/test": ("stsb/test", None),
+}
+SETTINGS = {"default": {}, "paper": {"paper": True}}
+
+
+def graded(data, name, genre=None):
+    rows = [x for x in read_split(data, f"pairs/{name}") if genre in (None, x.get("genre"))]
+    return papers.pairs_of(rows), np.array([float(row["score"]) / 5 for row in rows])
+
+
+def by_layer(pairs, **options):
+    """Return every signal of a network with all five layers, whose corpus is these pairs."""
+    scorer = samesense.load("mnet", layers=list(LAYERS), **options)
+
+    def compute():
+        results = scorer.compare_many(pairs)
+        return {name: np.array([x.signals[name] for x in results]) for name in results[0].signals}
+
+    return papers.kept((scorer.signature, pairs), compute)
+
+
+def joined(signals, layers, neighbourhoods=True):
+    suffix = "_local" if neighbourhoods else ""
+    return overall(np.array([signals[name + suffix] for name in layers]), 1, "sum")[1]
+
+
+def nine(gold, scores):
+    return metrics.grade_measure(gold, scores)(np.arange(len(gold)))
+
+
+def defaults(args):
+    """Pearson on stsb/dev, where the defaults are chosen, for several θ and the best layers."""
+    pairs, gold = graded(args.data, "stsb/dev")
+    usual, table = by_layer(pairs), {}
+    found = {"usual θ": usual} | {f"θ {x}": by_layer(pairs, theta=x) for x in (0.5, 0.7, 0.9)}
+    for layers in [(name,) for name in LAYERS] + COMBINATIONS:
+        row = {"alone": metrics.pearson(joined(usual, layers, False), gold)}
+        table["+".join(layers)] = row | {
+            name: metrics.pearson(joined(signals, layers), gold) for name, signals in found.items()
+        }
+    papers.print_table(dict(sorted(table.items(), key=lambda row: -row[1]["usual θ"])))
+    slope, intercept = fit_logistic(10 * (joined(usual, USUAL_LAYERS) - 0.75), gold >= 0.8)
+    print(f"  probability: slope {10 * slope:.1f}, midpoint {0.75 - intercept / slope / 10:.3f}")
+
+
+def grid(args):
+    """All 26 combinations by nine metrics, on four sets, in two settings, with and without."""
+    rows, pearson = [], {}
+    for (name, place), (setting, options) in product(SETS.items(), SETTINGS.items()):
+        pairs, gold = graded(args.data, *place)
+        signals = by_layer(pairs, word_vectors=args.word_vectors, **options)
+        for layers, near in product(COMBINATIONS, (True, False)):
+            found = nine(gold, joined(signals, layers, near))
+            pearson[name, setting, near, layers] = found["pearson"]
+            rows.append({"set": name, "setting": setting, "neighbourhoods": near})
+            rows[-1] |= {"layers": "+".join(layers), **found}
+    _summarise(args, pearson)
+    claimed = (x for x in rows if (x["set"], x["setting"]) == ("sts16 headlines", "paper"))
+    papers.print_table(
+        {
+            f"{x['layers']}{'' if x['neighbourhoods'] else ', without'}": dict(list(x.items())[4:])
+            for x in claimed
+            if x["layers"] in CLAIMED
+        },
+        "sts16 headlines, the paper's setting",
+    )
+    with (CACHE / "mnet.csv").open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    print(f"\nAll {len(rows)} rows are in {CACHE / 'mnet.csv'}")
+
+
+def _summarise(args, pearson):
+    table = {}
+    for method, (name, place) in product(("cosine", "sense"), SETS.items()):
+        pairs, gold = graded(args.data, *place)
+        table.setdefault(method, {})[name] = metrics.pearson(
+            papers.similarities(method, pairs), gold
+        )
+    groups = {"+".join(x): [x] for x in (USUAL_LAYERS, ("po", "wmd"), ("cs", "ed"))}
+    groups["cs + a word layer"] = [("cs", name) for name in ("po", "jac", "wmd")]
+    groups |= {f"{n} layers": [x for x in COMBINATIONS if len(x) == n] for n in range(2, 6)}
+    for setting, (label, group), near in product(SETTINGS, groups.items(), (True, False)):
+        table[f"{setting}: {label}{'' if near else ', without neighbourhoods'}"] = {
+            name: np.mean([pearson[name, setting, near, layers] for layers in group])
+            for name in SETS
+        }
+    for setting in SETTINGS:
+        table[f"{setting}: the best of 26 on each set"] = {
+            name: max(pearson[name, setting, True, x] for x in COMBINATIONS) for name in SETS
+        }
+    papers.print_table(table, "Pearson")
+
+
+def speed(args):
+    """1,000 sentences of stsb/train, beside the all-pairs version. Both times include encoding."""
+    pairs, _ = graded(args.data, "stsb/train")
+    chosen, texts = [], set()
+    for at in np.random.default_rng(0).permutation(len(pairs)):
+        if len(texts) < 1000 and len(set(pairs[at]) - texts) == 2:
+            chosen.append(pairs[at])
+            texts.update(pairs[at])
+    samesense.load("mnet").compare(*pairs[0])  # the imports, which both need
+    scorer, plan = samesense.load("mnet"), Plan(None, None, None, None, None, False, Settings())
+    began = time.perf_counter()
+    ours = [each.similarity for each in scorer.compare_many(chosen)]
+    middle = time.perf_counter()
+    sentences = plan.read(sorted(texts))
+    reading = time.perf_counter() - middle
+    layers = all_pairs.build(sentences, {layer.name: layer.theta for layer in plan.layers})
+    local = [[all_pairs.local(layers, name, *pair) for pair in chosen] for name in layers]
+    theirs, ended = overall(np.array(local), 1, "sum")[1], time.perf_counter()
+    print(
+        f"  {middle - began:.1f} s against {ended - middle:.1f} s, with encoding {reading:.1f}: "
+        f"{(ended - middle) / (middle - began):.1f}×. Scores differ by at most "
+        f"{abs(ours - theirs).max():.4f}"
+    )
+
+
+def scale(args):
+    """The whole `score` command on made-up short questions, a sixth of them rewordings."""
+    seconds = []
+    for count in (10_000, 100_000):
+        texts = list(dict.fromkeys(made_rows(args.data, count * 5 // 4)))[:count]
+        with tempfile.TemporaryDirectory() as folder:
+            with Path(folder, "in.csv").open("w", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows([("a", "b"), *zip(texts[::2], texts[1::2], strict=True)])
+            command = ("score", f"{folder}/in.csv", "-o", f"{folder}/out.csv", "--method", "mnet")
+            took, megabytes = run_process("from samesense.cli import main; exit(main())", *command)
+        print(f"  {len(texts):,} distinct sentences: {took:.1f} s, {megabytes:,.0f} MB", flush=True)
+        seconds.append(took)
+    print(f"  {seconds[1] / seconds[0]:.1f}× the time")
+
+
+papers.run_parts(
+    __doc__,
+    (defaults, grid, speed, scale),
+    word_vectors={"help": "for wmd in `grid`; without it, the MiniLM stand-in"},
+)

@@ -1,0 +1,180 @@
+"""NAS's experiments. The part `speed` needs a machine that is doing nothing else."""
+
+import csv
+import sys
+from functools import cache
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).parent.parent))
+
+import corpus as corpora
+import numpy as np
+import papers
+import systems
+from speed import fresh_pairs, race
+
+import samesense
+from samesense.evaluation import metrics
+from samesense.methods.nas.embeddings import MEGABYTES
+from samesense.methods.nas.folder import HEAD, SHIPPED
+from samesense.methods.nas.head import Head
+from samesense.runtime import Settings, hub
+from samesense.runtime.word_vectors import open_word_vectors
+from samesense.training.nas.command import save
+from samesense.training.nas.network import TorchHead
+
+CUT = 0.5  # for gold and score alike; the paper gives none
+EPOCHS, SHORT_EPOCHS, LORA_EPOCHS, LORA_ROWS = 30, 8, 2, 1600
+LOW, HIGH = ("single", "odd", "conjunction"), ("even", "both", "none")
+
+
+@cache
+def _everything(data, full):
+    corpus = corpora.load(data, full)
+    with (Path(__file__).parent / "examples.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    kinds = [row["kind"] for row in rows]
+    corpus.add("examples", papers.pairs_of(rows), [kind in HIGH for kind in kinds], kinds)
+    return corpus, corpora.embedded(corpus.pairs)
+
+
+def _head(args, kind, training, validation, epochs):
+    corpus, inputs = _everything(args.data, args.full)
+    key = (kind.__name__, corpus.pairs, training.tolist(), validation.tolist(), epochs)
+    return papers.kept(
+        key, lambda: systems.head(kind, inputs, corpus.gold, training, validation, epochs)
+    )
+
+
+def _by_method(method, corpus, rows):
+    scores = np.full(len(corpus.gold), np.nan)
+    scores[rows] = papers.similarities(method, [corpus.pairs[at] for at in rows])
+    return scores
+
+
+def _shipped(args):
+    corpus, inputs = _everything(args.data, args.full)
+    chunks = np.array_split(np.arange(len(corpus.gold)), 32)
+    head = Head(SHIPPED / HEAD, Settings())
+    return np.concatenate([head(*inputs.of(rows)) for rows in chunks])
+
+
+def _figures(gold, scores):
+    rmse = 100 * np.sqrt(((scores - gold) ** 2).mean())
+    return {"rmse": rmse} | papers.label_figures(gold >= CUT, scores, CUT)
+
+
+def weights(args):
+    """NAS on our rows and stsb/train. It replaces the shipped weights, so it needs --ship."""
+    if args.ship:
+        corpus, _ = _everything(args.data, args.full)
+        training, validation = corpus.of("train", "stsb/train"), corpus.of("dev", "stsb/dev")
+        history, scores, found = _head(args, TorchHead, training, validation, EPOCHS)
+        print("  validation RMSE:", *(f"{100 * each['loss'] ** 0.5:.1f}" for each in history))
+        SHIPPED.mkdir(exist_ok=True)
+        words = open_word_vectors(None, Settings())
+        save(SHIPPED, found, words, scores[validation], corpus.gold[validation])
+
+
+def experiments(args):
+    """Every system but the shipped one is trained on generated rows alone, as in the paper."""
+    corpus, _ = _everything(args.data, args.full)
+    training, validation, test = (corpus.rows[name] for name in ("train", "dev", "test"))
+    epochs, wanted = (
+        EPOCHS if args.full else SHORT_EPOCHS,
+        corpus.of("test", "examples", "stsb/test"),
+    )
+    trained = {
+        name: _head(args, kind, training, validation, epochs)
+        for name, kind in (
+            ("NAS, generated rows alone", TorchHead),
+            ("without negation features", systems.WithoutFeatures),
+            ("without projection and BiLSTM", systems.WithoutProjection),
+        )
+    }
+    some = papers.sample(training, None if args.full else LORA_ROWS)
+    few = papers.sample(validation, None if args.full else 200)
+    for name, model in (("DistilBERT, LoRA", hub.DISTILBERT), ("SBERT, LoRA", hub.MINILM)):
+        job = (model, corpus, some, few, wanted, EPOCHS if args.full else LORA_EPOCHS)
+        trained[name] = papers.kept((model, corpus.pairs, job[-1]), lambda x=job: systems.lora(*x))
+    scores = {"NAS, shipped": _shipped(args)} | {name: x[1] for name, x in trained.items()}
+    others = corpus.of("test", "examples", "stsb/test", "cannot", "semantoneg")
+    for name, method in (("plain SBERT", "cosine"), ("sense", "sense")):
+        scores[name] = _by_method(method, corpus, others)
+    table = {name: _figures(corpus.gold[test], x[test]) for name, x in scores.items()}
+    shuffled = np.random.default_rng(0).permutation(corpus.of("train", "dev", "test"))
+    *parts, mixed = np.split(shuffled, np.cumsum([len(training), len(validation)]))
+    random = _head(args, TorchHead, *parts, epochs)[1]
+    table["NAS, generated rows, split at random"] = _figures(corpus.gold[mixed], random[mixed])
+    papers.print_table(table, f"{len(test):,} rows of held-out seeds")
+    papers.print_table({name: _public(corpus, x) for name, x in scores.items()})
+    _examples(corpus, scores)
+    _plot(args, trained, corpus.gold[test] >= CUT, {name: x[test] for name, x in scores.items()})
+
+
+def _public(corpus, scores):
+    gold, found = corpus.gold[corpus.rows["stsb/test"]], scores[corpus.rows["stsb/test"]]
+    row = {f"stsb {x}": y for x, y in _figures(gold, found).items() if x in ("rmse", "f1", "auc")}
+    row["stsb pearson"] = metrics.pearson(gold, found)
+    cannot, choices = corpus.rows["cannot"], corpus.rows["semantoneg"].reshape(-1, 3)
+    if not np.isnan(scores[cannot]).any():
+        row["cannot auc"] = metrics.auc(corpus.gold[cannot], scores[cannot])
+        row["semantoneg"] = (scores[choices].argmax(1) == corpus.gold[choices].argmax(1)).mean()
+    return row
+
+
+def _examples(corpus, scores):
+    rows, table = corpus.rows["examples"], {}
+    for name, found in scores.items():
+        table[name] = {}
+        for kind in LOW + HIGH:
+            values = 100 * found[rows[corpus.kinds[rows] == kind]]
+            right = (values <= 45 if kind in LOW else values >= 70).sum()
+            table[name][kind] = f"{values.mean():.0f} ({right}/{len(values)})"
+    papers.print_table(table, "New sentences: mean score (how many at most 45, or at least 70)")
+    for at, score in zip(rows, 100 * scores["NAS, shipped"][rows], strict=True):
+        if score < 70 if corpus.gold[at] else score > 45:
+            print(f"  the shipped weights miss, at {score:.0f}:", *corpus.pairs[at])
+
+
+def _plot(args, trained, labels, scores):
+    figure, (loss, rmse, roc) = papers.panels(
+        ("Epoch", "Training loss (MSE, scale of 1)"),
+        ("Epoch", "Validation RMSE (scale of 100)"),
+        ("False positive rate", "True positive rate"),
+    )
+    for name, (history, *_) in trained.items():
+        papers.plot_by_epoch(loss, [each["training_loss"] for each in history], name)
+        papers.plot_by_epoch(rmse, [100 * each["loss"] ** 0.5 for each in history], name)
+    for name in [*trained, *(name for name in scores if name not in trained)]:
+        papers.plot_roc(roc, labels, scores[name], name)
+    roc.legend(fontsize=7)
+    papers.save(figure, args, "nas.png")
+
+
+def speed(args):
+    """Beside the four encoders alone in transformers, on sorted batches of 32."""
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    models = [(AutoTokenizer.from_pretrained(x), AutoModel.from_pretrained(x)) for x in MEGABYTES]
+
+    @torch.inference_mode()
+    def theirs(pairs):
+        texts = sorted((text for pair in pairs for text in pair), key=len)
+        for tokenizer, model in models:
+            for start in range(0, len(texts), 32):
+                batch = tokenizer(texts[start : start + 32], padding=True, return_tensors="pt")
+                (model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(1)
+
+    pairs = fresh_pairs(args.data)
+    race({"nas": samesense.load("nas").compare_many, "transformers": theirs}, pairs, 96)
+    papers.print_peak_memory("nas", pairs[:128])
+
+
+papers.run_parts(
+    __doc__,
+    (weights, experiments, speed),
+    full={"action": "store_true", "help": "30 epochs for every system, and whole test sets"},
+    ship={"action": "store_true", "help": "train the shipped weights again"},
+)

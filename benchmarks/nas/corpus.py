@@ -1,0 +1,76 @@
+"""The rows that the experiments train and test on."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import papers
+
+from samesense.methods.nas.embeddings import Embeddings
+from samesense.negating.variants import grow
+from samesense.runtime import Settings
+from samesense.runtime.word_vectors import open_word_vectors
+from samesense.training.nas.inputs import prepare
+
+SEEDS = Path(__file__).parents[2] / "datasets" / "negation" / "seeds.csv"
+STSB_DEV, CANNOT, SEMANTONEG = 300, 800, 600  # rows; semantoneg's come in threes
+
+
+@dataclass
+class Corpus:
+    pairs: list
+    gold: np.ndarray  # from 0 to 1
+    kinds: np.ndarray
+    rows: dict  # by the name of a split
+
+    def add(self, name, pairs, gold, kinds=None):
+        added = len(self.pairs) + np.arange(len(pairs))
+        self.rows[name] = np.append(self.rows.get(name, added[:0]), added)
+        self.pairs += pairs
+        self.gold = np.append(self.gold, gold)
+        self.kinds = np.append(self.kinds, kinds or [""] * len(pairs))
+
+    def of(self, *names):
+        return np.concatenate([self.rows[name] for name in names])
+
+
+def load(data, full):
+    corpus = Corpus([], np.zeros(0), np.array([], str), {})
+    with SEEDS.open(encoding="utf-8", newline="") as file:
+        for seed in csv.DictReader(file):
+            variants = grow(seed["text_a"], seed["text_b"], float(seed["score"]), 0).variants
+            a, b, scores, kinds = zip(*variants, strict=True)
+            corpus.add(seed["split"], list(zip(a, b, strict=True)), np.array(scores) / 100, kinds)
+    for name, most in (("train", None), ("dev", STSB_DEV), ("test", None)):
+        pairs, gold = papers.labelled(data, f"stsb/{name}", "score")
+        rows = papers.sample(len(pairs), None if full else most)
+        corpus.add(f"stsb/{name}", [pairs[at] for at in rows], gold[rows] / 5)
+    pairs, negated = papers.labelled(data, "cannot/test", "label")
+    rows = papers.sample(len(pairs), None if full else CANNOT)
+    corpus.add("cannot", [pairs[at] for at in rows], 1 - negated[rows])
+    pairs, same = papers.labelled(data, "semantoneg/test", "label")
+    firsts = 3 * papers.sample(len(pairs) // 3, None if full else SEMANTONEG // 3)
+    rows = (firsts[:, None] + np.arange(3)).ravel()
+    assert all(len({pairs[at + each][0] for each in range(3)}) == 1 for at in firsts)
+    corpus.add("semantoneg", [pairs[at] for at in rows], same[rows])
+    return corpus
+
+
+def embedded(pairs):
+    """Return the head's inputs. The vectors are kept by text, so new rows cost little."""
+    embed = Embeddings(open_word_vectors(None, Settings()), Settings())
+    store = papers.CACHE / f"nas-{papers.digest(embed.signature)}"
+    store.mkdir(parents=True, exist_ok=True)
+    known = {}
+    for path in store.glob("*.npz"):
+        with np.load(path) as saved:
+            known.update(zip(saved["texts"].tolist(), saved["vectors"], strict=True))
+
+    def remembered(texts):
+        if new := [text for text in texts if text not in known]:
+            known.update(zip(new, vectors := embed(new), strict=True))
+            np.savez(store / papers.digest(new), texts=new, vectors=vectors)
+        return np.array([known[text] for text in texts])
+
+    return prepare(pairs, remembered)

@@ -1,0 +1,1 @@
+"""MNet-Sim: a network of sentences, with a layer for each measure of similarity."""

@@ -1,0 +1,1 @@
+"""Negated variants of seed pairs, with scores by rule: training data for NAS."""

@@ -1,0 +1,78 @@
+"""From one seed pair to its variants of the paper's five kinds."""
+
+import random
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from samesense.negating.clause import CannotNegateError
+from samesense.negating.forms import Forms, forms_of
+
+# What each kind multiplies the seed's score by. The paper's examples suggest these ranges.
+FACTORS = {
+    "none": (1.0, 1.0),
+    "single": (0.08, 0.16),
+    "even": (0.9, 1.0),
+    "odd": (0.06, 0.14),
+    "conjunction": (0.15, 0.25),
+}
+
+
+class Variant(NamedTuple):
+    a: str
+    b: str
+    score: float
+    variation: str
+
+
+class Grown(NamedTuple):
+    variants: list[Variant]
+    refusals: list[str]  # for each sentence that could not be negated, why
+
+
+def grow(a: str, b: str, score: float, seed: int) -> Grown:
+    """`score` is from 0 to 100. A pair's variants depend on it and on `seed`, not on other rows."""
+    rng = random.Random(ascii((seed, a, b)))
+    sides, refusals = [], []
+    for text in (a, b):
+        try:
+            sides.append(forms_of(text))
+        except CannotNegateError as error:
+            sides.append(Forms([], [], [], []))
+            refusals.append(str(error))
+    variants = {(a, b): Variant(a, b, score, "none")}
+    for kind, first, second, own in _plan(a, b, sides[0], sides[1], rng):
+        if first and second and (first, second) not in variants:
+            scaled = (100 if own else score) * rng.uniform(*FACTORS[kind])
+            variants[first, second] = Variant(first, second, round(scaled, 1), kind)
+    return Grown(list(variants.values()), refusals)
+
+
+def _plan(
+    a: str, b: str, of_a: Forms, of_b: Forms, rng: random.Random
+) -> Iterator[tuple[str, str, str, bool]]:
+    """Yield a kind, two texts (empty where there is none), and whether both come from one side."""
+
+    def one(texts: list[str]) -> str:
+        return rng.choice(texts) if texts else ""
+
+    not_a, not_b = one(of_a.once), one(of_b.once)
+    twice_a, twice_b = one(of_a.twice), one(of_b.twice)
+    yield "single", a, not_b, False
+    yield "single", not_a, b, False
+    yield "single", a, not_a, True
+    yield "single", not_b, b, True
+    yield "even", not_a, not_b, False
+    yield "even", a, twice_b, False
+    yield "even", twice_a, b, False
+    yield "even", twice_a, a, True
+    yield "even", not_b, one([each for each in of_b.once if each != not_b]), True
+    yield "odd", not_a, twice_b, False
+    yield "odd", twice_a, not_a, True
+    yield "odd", one(of_a.thrice), b, False
+    yield "odd", twice_a, not_b, False
+    but_a, but_b = one(of_a.second), one(of_b.second)
+    yield "conjunction", a, but_b, False
+    yield "conjunction", but_a, b, False
+    yield "conjunction", a, but_a, True
+    yield "conjunction", but_b, b, True
+    yield "even", but_a, but_b, False

@@ -1,0 +1,1 @@
+"""Training MCESTA: tune the encoder, freeze it, and choose τ."""

@@ -1,0 +1,1 @@
+"""Training NAS's head, on embeddings that stay frozen."""
