@@ -8,12 +8,11 @@ import numpy as np
 import papers
 
 from samesense.methods.nas.embeddings import Embeddings
-from samesense.negating.variants import grow
 from samesense.runtime import Settings
 from samesense.runtime.word_vectors import open_word_vectors
 from samesense.training.nas.inputs import prepare
 
-SEEDS = Path(__file__).parents[2] / "datasets" / "negation" / "seeds.csv"
+ROWS = Path(__file__).parents[2] / "datasets" / "negation" / "rows.csv"
 STSB_DEV, CANNOT, SEMANTONEG = 300, 800, 600  # rows; semantoneg's come in threes
 
 
@@ -37,11 +36,11 @@ class Corpus:
 
 def load(data, full):
     corpus = Corpus([], np.zeros(0), np.array([], str), {})
-    with SEEDS.open(encoding="utf-8", newline="") as file:
-        for seed in csv.DictReader(file):
-            variants = grow(seed["text_a"], seed["text_b"], float(seed["score"]), 0).variants
-            a, b, scores, kinds = zip(*variants, strict=True)
-            corpus.add(seed["split"], list(zip(a, b, strict=True)), np.array(scores) / 100, kinds)
+    with ROWS.open(encoding="utf-8-sig", newline="") as file:
+        generated = list(csv.DictReader(file))
+    for split in ("train", "dev", "test"):
+        rows = [row for row in generated if row["split"] == split]
+        corpus.add(split, papers.pairs_of(rows), [float(row["score"]) / 100 for row in rows])
     for name, most in (("train", None), ("dev", STSB_DEV), ("test", None)):
         pairs, gold = papers.labelled(data, f"stsb/{name}", "score")
         rows = papers.sample(len(pairs), None if full else most)

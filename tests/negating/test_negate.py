@@ -64,6 +64,8 @@ def test_a_sentence_in_doubt_is_refused(text):
 
 def test_our_seeds_grow_into_all_five_kinds_scored_by_rule(command):
     rows = list(csv.DictReader(io.StringIO(command("negate", SEEDS)[1])))
+    with SEEDS.with_name("rows.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert rows == list(csv.DictReader(file))
     kinds = Counter(row["variation"] for row in rows)
     assert kinds["none"] >= 600
     assert len(kinds) == 5
