@@ -1,13 +1,37 @@
-"""Writing a file or a folder so that a failure leaves the earlier one whole."""
+"""Care with files: a failed write leaves the earlier one whole, and a zip bomb is refused."""
 
+import gzip
 import os
 import secrets
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO, cast
 
 from samesense.errors import SamesenseError
+
+# Tables pack to between a third and a twentieth of their size, and bombs to a thousandth.
+_ALWAYS_UNPACKED, _TIGHTEST = 20_000_000, 200
+
+
+def check_packing(name: str, packed: int, unpacked: int) -> None:
+    """Refuse sizes, in bytes, that suggest a zip bomb."""
+    if unpacked > max(_ALWAYS_UNPACKED, _TIGHTEST * packed):
+        raise SamesenseError(
+            f"{name} unpacks to over {_TIGHTEST} times its size, as a zip bomb does. If you trust "
+            "it, unpack it or save it in a form that is not compressed.",
+            code="too-large",
+        )
+
+
+def open_gzip(name: str, packed: IO[bytes]) -> IO[bytes]:
+    """Return the content, after one pass to measure it: gzip's own record of its size can lie."""
+    content = gzip.GzipFile(fileobj=packed, mode="rb")
+    while content.read(1 << 20):
+        check_packing(name, packed.tell(), content.tell())
+    content.seek(0)
+    return cast(IO[bytes], content)
 
 
 @contextmanager

@@ -11,9 +11,12 @@ import zipfile
 
 import openpyxl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from samesense.errors import SamesenseError
 from samesense.tables import cell_text, read_table
+from samesense.tables.decoding import has_surrogates
 
 EXPECT = ("text_a", "text_b")
 CLEAN = 'id,text_a,text_b\n007,"Café, please; now",NA\n2,It’s 5€,"He said ""no"""\n'
@@ -163,6 +166,24 @@ def test_other_code_pages(read):
     assert read("a,b\nłą,x\n".encode("cp1250"), encoding="cp1250")[1][0].cells[0] == "łą"
 
 
+@pytest.mark.parametrize("alias", ["utf16", "U16", "UTF_16"])
+def test_an_encoding_may_be_named_by_an_alias(read, alias):
+    assert [row.cells for row in read(CLEAN.encode("utf-16-be"), encoding=alias)[1]] == CELLS
+
+
+def test_json_that_is_too_deep_to_write_again(read):
+    deep = '{"a": ' + "[" * 600 + "]" * 600 + "}"
+    _, (good, bad) = read('{"a": "x"}\n' + deep)
+    assert good.error is None and "too deeply nested" in bad.error
+    with pytest.raises(SamesenseError, match="too deeply nested"):
+        read(f"[{deep}]")
+
+
+def test_quotes_that_never_close_are_followed_once(read):
+    _, rows = read("a,b\n" + 'x","y\n' * 50_000, expect=["a", "b"])  # else, a billion lines
+    assert [row.cells for row in rows] == [('x"', '"y')] * 50_000
+
+
 @pytest.mark.parametrize("name", ["t.txt", "t"])
 def test_a_text_a_line(read, name):
     lines = ["Hello, world", '"Open, he said', "NA, or not"]
@@ -226,6 +247,28 @@ def test_unreadable_files(read, content, options, code):
     with pytest.raises(SamesenseError) as caught:
         read(content, **options)
     assert caught.value.code == code
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(
+    st.sampled_from([name for name in SAVED if name != "xlsx"]),
+    st.integers(0, 250),
+    st.integers(0, 9),
+    st.binary(max_size=4),
+)
+def test_any_damage_gives_whole_rows_or_a_message(tmp_path_factory, saved, start, length, typed):
+    content = SAVED[saved].encode() if isinstance(SAVED[saved], str) else SAVED[saved]
+    path = tmp_path_factory.getbasetemp() / "damaged.csv"
+    path.write_bytes(content[:start] + typed + content[start + length :])
+    try:
+        with read_table(path, expect=EXPECT) as table:
+            rows = list(table.rows)
+    except SamesenseError as error:
+        assert "damaged.csv" in str(error)
+    else:
+        assert all(len(row.cells) == len(table.columns) for row in rows)
+        assert [row.number for row in rows] == sorted({row.number for row in rows})
+        assert not any(has_surrogates(cell_text(cell)) for row in rows for cell in row.cells)
 
 
 @pytest.mark.parametrize("name", ["missing.csv", "."])

@@ -47,6 +47,21 @@ def test_any_csv_reads_back(tmp_path_factory, rows):
     assert read(path) == rows
 
 
+@pytest.mark.parametrize("extension", ["tsv", "jsonl", "json", "parquet"])
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.lists(st.tuples(st.just("id"), st.text(), st.text()), min_size=1, max_size=5))
+def test_any_unicode_reads_back(tmp_path_factory, extension, rows):
+    path = tmp_path_factory.getbasetemp() / f"any.{extension}"
+    write(path, ["id", "a", "b"], rows)
+    assert read(path) == rows
+
+
+def test_very_many_repeats_of_a_header_are_numbered(tmp_path):
+    write(tmp_path / "t.jsonl", ["a_2", *["a"] * 50_000], [[""] * 50_001])
+    keys = list(json.loads((tmp_path / "t.jsonl").read_bytes()))
+    assert keys == ["a_2", "a", *(f"a_{n}" for n in range(3, 50_002))]
+
+
 def test_formulas_in_csv_get_an_apostrophe(tmp_path):
     risky = ["=A1", "+A1", "-2+3", "@SUM(A1)", "\tx", " =A1"]
     plain = ["-5", "+1.5e3", "-0,5", "-", "'tis", "a=b"]

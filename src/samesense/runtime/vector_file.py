@@ -1,15 +1,15 @@
 """Reading word vectors as word2vec (text or binary), GloVe and fastText save them."""
 
-import gzip
 import zlib
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 import numpy as np
 
 from samesense.errors import SamesenseError
+from samesense.files import open_gzip
 from samesense.runtime.checkpoint import Array
 
 WIDEST, LONGEST_WORD = 10_000, 1000
@@ -21,7 +21,7 @@ def read_vectors(path: Path) -> Iterator[tuple[str, Array]]:
     try:
         with path.open("rb") as raw:
             zipped = raw.peek(2).startswith(b"\x1f\x8b")
-            file = cast(IO[bytes], gzip.open(raw) if zipped else raw)  # noqa: SIM115
+            file = open_gzip(str(path), raw) if zipped else raw
             for word, vector in _entries(file):
                 if not abs(vector).max() < _LARGEST:
                     raise ValueError(f"the vector of {word!r} has a value that is no usable number")

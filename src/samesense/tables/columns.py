@@ -110,11 +110,12 @@ def unique_names(columns: Sequence[str]) -> list[str]:
     """Number the repeats of a header, for formats that find cells by name."""
     reserved = set(columns)
     names: dict[str, None] = {}
+    counts = dict.fromkeys(columns, 1)
     for column in columns:
-        name, count = column, 1
-        while name in names or (count > 1 and name in reserved):
-            count += 1
-            name = f"{column}_{count}"
+        name = column
+        while name in names or (name != column and name in reserved):
+            counts[column] += 1
+            name = f"{column}_{counts[column]}"
         names[name] = None
     return list(names)
 

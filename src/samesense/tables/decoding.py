@@ -10,6 +10,8 @@ from typing import IO
 
 from samesense.errors import SamesenseError
 
+LONGEST_ROW = 10_000_000  # characters
+
 _BOMS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),  # before UTF-16, whose mark it starts with
     (codecs.BOM_UTF32_BE, "utf-32-be"),
@@ -59,6 +61,24 @@ class TextSource:
             if not self.stream.closed:
                 text.detach()
 
+    @contextmanager
+    def lines(self, start: int = 0) -> Iterator[Iterator[str]]:
+        """Yield the lines after `start` characters. One without end would fill the memory."""
+
+        def checked(text: IO[str]) -> Iterator[str]:
+            while line := text.readline(LONGEST_ROW + 1):
+                if len(line) > LONGEST_ROW:
+                    raise SamesenseError(
+                        f"{self.name} has a line of over {LONGEST_ROW:,} characters. Check that "
+                        "it is the right file, and that each row has a line of its own.",
+                        code="too-large",
+                    )
+                yield line
+
+        with self.open() as text:
+            text.read(start)
+            yield checked(text)
+
     def mend(self, cells: tuple[str, ...]) -> tuple[tuple[str, ...], str | None]:
         r"""Return the cells with undecodable bytes spelled `\xff`, and the error if any were."""
         if not any(map(has_surrogates, cells)):
@@ -88,7 +108,7 @@ def open_text(name: str, stream: IO[bytes], given: str | None, notes: list[str])
     head = stream.read(4096)
     marked = next((encoding for mark, encoding in _BOMS if head.startswith(mark)), None)
     if given and codecs.lookup(given).name in ("utf-16", "utf-32"):  # these insist on a mark
-        given += "-le" if head[:1] != b"\0" else "-be"
+        given = codecs.lookup(given).name + ("-le" if head[:1] != b"\0" else "-be")
     if known := marked or given or _unmarked_utf16(head):
         return TextSource(name, stream, known)
     if head.startswith(b"%PDF-") or len(_CONTROL.findall(head)) > 4 + len(head) / 20:

@@ -108,9 +108,8 @@ def _header_and_rows(
     source: TextSource, start: int, dialect: Dialect, header: int
 ) -> Iterator[Row]:
     width = 0
-    with source.open() as text:
-        text.read(start)
-        for number, cells, error in islice(records(text, dialect, header), header - 1, None):
+    with source.lines(start) as lines:
+        for number, cells, error in islice(records(lines, dialect, header), header - 1, None):
             width, filled = width or len(cells), _filled(cells)
             if not filled and number > header:
                 continue
@@ -126,7 +125,7 @@ def _header_and_rows(
 
 
 def _plain_lines(source: TextSource) -> Iterator[Row]:
-    with source.open() as text:
-        for number, line in enumerate(text, 1):
+    with source.lines() as lines:
+        for number, line in enumerate(lines, 1):
             if line.strip():
                 yield Row(number, *source.mend((line.rstrip("\r\n"),)))

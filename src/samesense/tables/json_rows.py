@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from samesense.errors import SamesenseError
-from samesense.tables.decoding import TextSource, has_surrogates
+from samesense.tables.decoding import LONGEST_ROW, TextSource, has_surrogates
 from samesense.tables.table import Row, Table, cell_text
 
 # Comments, and the Markdown fence around JSON that was pasted from a chat, are not rows.
@@ -17,7 +17,7 @@ _OBJECT = re.compile(r'\s*\{\s*"')
 _BETWEEN = re.compile(r"[\s,]*")
 _SUFFIXES = (".json", ".jsonl", ".ndjson")
 _CHUNK = 65_536
-_LONGEST_ITEM = 50_000_000
+_DEEPEST = 100
 
 
 class _Item(NamedTuple):
@@ -94,8 +94,8 @@ def _writable(row: Row) -> Row:
 
 
 def _line_items(source: TextSource) -> Iterator[_Item]:
-    with source.open() as text:
-        for number, line in enumerate(text, 1):
+    with source.lines() as lines:
+        for number, line in enumerate(lines, 1):
             if not line.strip() or _ASIDE.match(line):
                 continue
             (raw,), error = source.mend((line.rstrip("\r\n"),))
@@ -103,6 +103,7 @@ def _line_items(source: TextSource) -> Iterator[_Item]:
                 try:
                     # Files joined with `cat` keep each part's byte order mark.
                     value = json.loads(raw.lstrip("\ufeff").rstrip(", \t"), strict=False)
+                    _check_depth(value)
                 except (ValueError, RecursionError) as failure:
                     error = f"The line is not valid JSON ({_cause(failure)}). Correct it."
             yield _Item(number, raw if error else value, error)
@@ -122,6 +123,7 @@ def _document_items(source: TextSource) -> Iterator[_Item]:
                 continue
             try:
                 value, end = decoder.raw_decode(buffer, at)
+                _check_depth(value)
                 cause = "" if end < len(buffer) or not in_array else "the array is not closed"
             except (ValueError, RecursionError) as failure:
                 cause = _cause(failure)
@@ -133,13 +135,22 @@ def _document_items(source: TextSource) -> Iterator[_Item]:
             more = text.read(max(_CHUNK, len(buffer)))
             if not more and not in_array and not _without_asides(buffer):
                 return
-            if not more or len(buffer) > _LONGEST_ITEM:
+            if not more or len(buffer) > LONGEST_ROW:
                 raise SamesenseError(
                     f"{source.name} is not valid JSON at item {number} ({cause}). Correct it, or "
                     "use JSON Lines, where a bad line spoils only its own row.",
                     code="unreadable-file",
                 )
             buffer += more
+
+
+def _check_depth(value: Any, room: int = _DEEPEST) -> None:
+    """The parser goes deeper than what later writes or pickles the value can."""
+    if isinstance(value, dict | list):
+        if not room:
+            raise RecursionError
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_depth(item, room - 1)
 
 
 def _cause(failure: Exception) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from samesense.errors import SamesenseError
+from samesense.files import check_packing
 from samesense.tables.columns import unique_names
 from samesense.tables.table import Cell, Row, Table, cell_text
 
@@ -14,18 +15,21 @@ _BATCH_ROWS = 4096
 _BATCH_CHARACTERS = 8_000_000
 
 
-def read_parquet(name: str, stream: IO[bytes], notes: list[str]) -> Table:
-    """Open a Parquet file. Its cells keep their types."""
+def read_parquet(name: str, stream: IO[bytes], size: int, notes: list[str]) -> Table:
+    """Open a Parquet file. Its cells keep their types. `size` is the file's on disk."""
     import pyarrow.parquet
 
     with _reading(name):
         file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         schema = file.schema_arrow
+        groups = map(file.metadata.row_group, range(file.num_row_groups))
+        check_packing(name, size, sum(group.total_byte_size for group in groups))
 
     def rows() -> Iterator[Row]:
         number = 0
         with _reading(name):
-            for batch in file.iter_batches(1024, use_threads=False):
+            # Few at once: a long text that is stored once is copied for every row that has it.
+            for batch in file.iter_batches(64, use_threads=False):
                 for cells in zip(*map(_values, batch.columns), strict=True):
                     number += 1
                     yield Row(number, cells)

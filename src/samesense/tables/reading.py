@@ -8,17 +8,19 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, cast
+from typing import IO
 
 from samesense.errors import SamesenseError
+from samesense.files import check_packing, open_gzip
 from samesense.tables.columns import header_key
 from samesense.tables.decoding import open_text
 from samesense.tables.delimited import read_delimited
 from samesense.tables.json_rows import is_json, read_json
 from samesense.tables.parquet import read_parquet
+from samesense.tables.sheets import Sheets
 from samesense.tables.table import Row, Table
 from samesense.tables.workbook import read_workbook
 
@@ -41,8 +43,12 @@ def read_table(
     keys = {header_key(header) for header in expect} - {""}
     with ExitStack() as stack:
         with _reading(name):
-            stream, suffix = _unpack(name, _open(source, stack), stack)
-            table = _read(name, stream, suffix, keys, encoding, sheet)
+            stream, suffix, size = _unpack(name, _open(source, stack), stack)
+            if _starts(stream, _ZIP, _OLD_WORKBOOK):
+                table = read_workbook(name, Sheets(name, stream, size, stack), keys, sheet, [])
+            else:
+                notes = [] if sheet is None else ["Not a workbook, so --sheet does not apply."]
+                table = _read(name, stream, suffix, size, keys, encoding, notes)
 
         def rows() -> Iterator[Row]:
             with _reading(name):
@@ -56,9 +62,9 @@ def read_lines(source: str | os.PathLike[str]) -> Iterator[str]:
     """Yield the lines of a plain text file, without the space around them."""
     name = os.fspath(source)
     with ExitStack() as stack, _reading(name):
-        stream, _ = _unpack(name, _open(source, stack), stack)
-        with open_text(name, stream, None, []).open() as text:
-            yield from map(str.strip, text)
+        stream, _, _ = _unpack(name, _open(source, stack), stack)
+        with open_text(name, stream, None, []).lines() as lines:
+            yield from map(str.strip, lines)
 
 
 @contextmanager
@@ -109,45 +115,55 @@ def _starts(stream: IO[bytes], *marks: bytes) -> bool:
     return head.startswith(marks)
 
 
-def _unpack(name: str, stream: IO[bytes], stack: ExitStack) -> tuple[IO[bytes], str]:
-    """Look inside gzip, or a zip of one file. Return the content and its extension."""
+def _unpack(name: str, stream: IO[bytes], stack: ExitStack) -> tuple[IO[bytes], str, int]:
+    """Look inside gzip, or a zip of one file. Return the content, its extension and packed size."""
+    size = stream.seek(0, os.SEEK_END)
+    stream.seek(0)
     if _starts(stream, _GZIP):
-        stream = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=stream, mode="rb")))
+        stream = stack.enter_context(open_gzip(name, stream))
     if _starts(stream, _ZIP):
-        archive = stack.enter_context(zipfile.ZipFile(stream))
+        archive = stack.enter_context(_open_zip(stream))
+        check_packing(name, size, sum(part.file_size for part in archive.infolist()))
         files = [f for f in archive.namelist() if not f.endswith("/") and "__MACOSX" not in f]
         if len(files) == 1:
-            try:
-                stream, name = stack.enter_context(archive.open(files[0])), files[0]
-            except RuntimeError as error:
-                raise SamesenseError(
-                    f"{name} has a password or an unusual compression. Unzip it first.",
-                    code="unreadable-file",
-                ) from error
+            stream, name = stack.enter_context(_open_part(name, archive, files[0])), files[0]
         elif not {"[Content_Types].xml", "mimetype", "xl/workbook.xml"}.intersection(files):
             raise SamesenseError(
                 f"{name} is a zip of {len(files)} files. Unzip it and name one of them.",
                 code="unknown-format",
             )
         stream.seek(0)
-    return stream, Path(name.lower().removesuffix(".gz")).suffix
+    return stream, Path(name.lower().removesuffix(".gz")).suffix, size
+
+
+def _open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(stream)
+    except (ValueError, NotImplementedError) as error:  # a broken name or version
+        raise zipfile.BadZipFile(error) from error
+
+
+def _open_part(name: str, archive: zipfile.ZipFile, part: str) -> IO[bytes]:
+    # With other methods, zipfile does not stop at the size that the zip declares.
+    if archive.getinfo(part).compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        with suppress(RuntimeError, ValueError):
+            return archive.open(part)
+    raise SamesenseError(
+        f"{name} has a password or an unusual compression. Unzip it first.", code="unreadable-file"
+    )
 
 
 def _read(
     name: str,
     stream: IO[bytes],
     suffix: str,
+    size: int,
     expect: set[str],
     encoding: str | None,
-    sheet: str | None,
+    notes: list[str],
 ) -> Table:
-    notes: list[str] = []
-    if _starts(stream, _ZIP, _OLD_WORKBOOK):
-        return read_workbook(name, stream, expect, sheet, notes)
-    if sheet is not None:
-        notes.append("Not a workbook, so --sheet does not apply.")
     if _starts(stream, _PARQUET):
-        return read_parquet(name, stream, notes)
+        return read_parquet(name, stream, size, notes)
     text = open_text(name, stream, encoding, notes)
     if is_json(text, suffix):
         return read_json(text, notes)

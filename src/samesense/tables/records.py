@@ -6,10 +6,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from samesense.tables.decoding import LONGEST_ROW
 from samesense.tables.table import Row
 
-# How far an open quote is followed before it is taken for a mistake.
-_LONGEST_ROW = 10_000_000
 _BAD_QUOTE = 'A quote is not closed. Close it, and double any quote inside quotes ("").'
 
 
@@ -38,18 +37,20 @@ class Dialect:
 
 def records(lines: Iterator[str], dialect: Dialect, header: int = 0) -> Iterator[Row]:
     """Yield every row, empty ones too, numbered from 1. Row `header` sets the width."""
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_ROW))
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
     given_back: deque[str] = deque()
 
     def take(taken: list[str]) -> Iterator[str]:
         size = 0
-        while size < _LONGEST_ROW:
+        while size < LONGEST_ROW:  # past that, an open quote is taken for a mistake
             line = given_back.popleft() if given_back else next(lines, "")
             if not line:
                 return
             taken.append(line)
             size += len(line)
             yield line
+            if given_back:  # a quote open here was followed before, and came to nothing
+                return
 
     number = 0
     while True:

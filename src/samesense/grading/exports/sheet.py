@@ -2,14 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from samesense.tables import Row, cell_text, header_key, read_table
+from samesense.errors import SamesenseError
+from samesense.tables import Row, Table, cell_text, header_key, read_table
 
 StrPath = str | os.PathLike[str]
+# Far beyond any class, and a few hundred MB to hold.
+_MOST_ROWS, _MOST_CELLS, _MOST_CHARACTERS = 500_000, 3_000_000, 200_000_000
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,22 @@ def read_sheet(
     """Read a whole table. A header that comes again, as in files joined by hand, is no row."""
     with read_table(path, expect=expect, encoding=encoding, sheet=sheet) as table:
         name, header = Path(table.name).name, _texts(Row(0, table.columns))
-        rows = tuple(row for row in table.rows if len(header) == 1 or _texts(row) != header)
+        rows = tuple(row for row in _limited(table) if len(header) == 1 or _texts(row) != header)
         return Sheet(name, table.columns, rows, tuple(f"{name}: {note}" for note in table.notes))
+
+
+def _limited(table: Table) -> Iterator[Row]:
+    characters = 0
+    for count, row in enumerate(table.rows, 1):
+        characters += sum(len(cell_text(cell)) for cell in row.cells if cell)
+        cells = count * len(row.cells)
+        if count > _MOST_ROWS or cells > _MOST_CELLS or characters > _MOST_CHARACTERS:
+            raise SamesenseError(
+                f"{Path(table.name).name} is too large to mark: it has over {_MOST_ROWS:,} rows, "
+                f"{_MOST_CELLS:,} cells or {_MOST_CHARACTERS:,} characters. Split it by question.",
+                code="too-large",
+            )
+        yield row
 
 
 def _texts(row: Row) -> list[str]:
