@@ -103,6 +103,14 @@ def test_any_edit_gives_working_rules_or_a_message(start, length, typed):
         assert rules.infer({name: [0.5] for name in rules.inputs}).strengths.any()
 
 
+@pytest.mark.parametrize("corners", ["0 0 1e200", "-1e308 0 1", "0 5e-324 1"])
+def test_numbers_that_would_overflow_are_refused(corners):
+    with pytest.raises(SamesenseError, match=r"x:5: expected a number.*Use 0, or a size from"):
+        parse_rules(
+            f"format 1\ninput x\nt triangle 0 1 1\noutput y\nt triangle {corners}", source="x"
+        )
+
+
 def test_the_manual_shows_real_output():
     manual = (ROOT / "docs" / "rule-files.md").read_text(encoding="utf-8")
     example, *messages = re.findall(r"```text\n(.*?)\n```", manual, flags=re.DOTALL)

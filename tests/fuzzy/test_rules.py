@@ -73,6 +73,31 @@ def test_the_centroid_is_exact_for_any_shapes(terms):
     assert score[0] == pytest.approx((grid * height).sum() / height.sum(), abs=1e-4)
 
 
+SIZES = st.floats(1e-100, 1e100) | st.sampled_from([0, 1e-100, 0.5, 1, 1e100])
+ANY_CORNERS = st.lists(SIZES | SIZES.map(lambda x: -x), min_size=4, max_size=4).map(sorted)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(ANY_CORNERS, ANY_CORNERS.filter(lambda c: c[0] < c[3]), st.floats(allow_nan=False))
+def test_a_term_and_its_negation_share_any_input_at_any_scale(term, conclusion, x):
+    lines = ["format 1", "input x", f"t trapezoid {' '.join(map(str, term))}"]
+    lines += ["output y", f"t trapezoid {' '.join(map(str, conclusion))}"]
+    lines += ["IF x IS t THEN t", "IF x IS NOT t THEN t"]
+    (score,), (strengths,) = parse_rules("\n".join(lines), source="x").infer({"x": [x]})
+    assert strengths.min() >= 0 and strengths.sum() == pytest.approx(1)
+    slack = 1e-9 * max(map(abs, conclusion))
+    assert conclusion[0] - slack <= score <= conclusion[3] + slack
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.permutations([rule.text for rule in RULES.rules] * 2), st.floats(0, 1), st.floats(0, 1))
+def test_the_order_and_repeats_of_rules_do_not_matter(lines, cosine, negation):
+    shuffled = parse_rules(RULES.text.partition("\nIF")[0] + "\n".join(["", *lines]), source="x")
+    signals = {"cosine": [cosine], "negation": [negation]}
+    assert shuffled.infer(signals).score == RULES.infer(signals).score
+
+
 def test_a_row_does_not_depend_on_its_batch():
     cosine, negation = np.random.default_rng(1).random((2, 1500))
     together = RULES.infer({"cosine": cosine, "negation": negation})

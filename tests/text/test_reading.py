@@ -1,3 +1,4 @@
+import datetime
 import re
 from itertools import pairwise
 
@@ -66,6 +67,28 @@ def test_matching_is_symmetric_and_loses_nothing(a, b):
     assert (forward.only_a, forward.only_b) == (back.only_b, back.only_a)
     paired = [x for x, _ in forward.equal + forward.clashes]
     assert sorted([*paired, *forward.only_a], key=lambda q: q.start) == list(left)
+
+
+def agree(a, b):
+    found = match_quantities(read(a).quantities, read(b).quantities)
+    assert len(found.equal) + len(found.clashes) == 1 and not (found.only_a or found.only_b)
+    return bool(found.equal)
+
+
+@settings(QUICK, max_examples=100)
+@given(st.integers(1, 10**8))
+def test_an_amount_equals_its_other_spellings_and_not_its_neighbour(n):
+    assert agree(f"It weighs {n} g.", f"It weighs {n:,} grams.")
+    assert agree(f"It weighs {n} g.", f"It weighs {n * 1000} mg.")
+    assert not agree(f"It weighs {n} g.", f"It weighs {n + 1} g.")
+
+
+@settings(QUICK, max_examples=100)
+@given(st.dates(datetime.date(1900, 1, 1), datetime.date(2099, 1, 1)))
+def test_a_date_equals_its_other_spellings_and_not_the_next_day(day):
+    for spelled in (f"{day.day} {day:%B %Y}", f"{day:%b} {day.day}, {day.year}", f"{day:%d/%m/%Y}"):
+        assert agree(f"Due on {day}.", f"Due on {spelled}.")
+    assert not agree(f"Due on {day}.", f"Due on {day + datetime.timedelta(1)}.")
 
 
 def test_tokens():

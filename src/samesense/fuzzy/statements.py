@@ -8,6 +8,7 @@ from typing import NoReturn
 from samesense.errors import SamesenseError
 
 KEYWORDS = ("format", "input", "output", "if", "is", "not", "and", "or", "then", "with")
+_SMALLEST, _LARGEST = 1e-100, 1e100  # so that no slope or moment overflows
 
 
 class Statement:
@@ -53,6 +54,8 @@ class Statement:
             value = math.nan
         if not math.isfinite(value):
             self.expected(what, "Write numbers as in 0.25, with spaces between them.")
+        if value and not _SMALLEST <= abs(value) <= _LARGEST:
+            self.expected(what, f"Use 0, or a size from {_SMALLEST:g} to {_LARGEST:g}.")
         self._take()
         return value
 

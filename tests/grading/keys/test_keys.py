@@ -135,3 +135,9 @@ def test_without_question_text_place_counts_only_where_it_is_certain(matched, ke
 def test_a_bad_key_says_what_to_mend(file, text, said):
     with pytest.raises(SamesenseError, match=said):
         read_key(file(text))
+
+
+def test_a_gift_title_is_looked_for_once(tmp_path):
+    (tmp_path / "k.gift").write_text("::" * 200_000 + "{")  # else, minutes of backtracking
+    with pytest.raises(SamesenseError, match="one pair of braces"):
+        read_key(tmp_path / "k.gift")

@@ -11,7 +11,7 @@ _SPECIAL = "\\#=~{}:n"
 _HIDDEN = {character: chr(0xFDD0 + at) for at, character in enumerate(_SPECIAL)}
 _SHOWN = {ord(hidden): "\n" if shown == "n" else shown for shown, hidden in _HIDDEN.items()}
 _FORMAT = re.compile(r"^\s*\[(html|moodle|plain|markdown)\]")
-_QUESTION = re.compile(r"\s*(?:::(.*?)::)?([^{}]*)(?:\{([^{}]*)\}([^{}]*))?", re.S)
+_QUESTION = re.compile(r"\s*+(?>::(.*?)::)?([^{}]*)(?:\{([^{}]*)\}([^{}]*))?", re.S)
 _OPTION = re.compile(r"([=~])\s*(?:%(-?[\d.]+)%)?([^=~#]*)#?([^=~]*)")
 
 

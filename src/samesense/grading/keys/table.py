@@ -1,6 +1,7 @@
 """A key in a CSV file or a workbook."""
 
 import re
+from functools import cache
 from itertools import zip_longest
 
 from samesense.errors import SamesenseError
@@ -42,10 +43,11 @@ def read_key_table(sheet: Sheet) -> list[KeyEntry]:
     named = any(sheet.get(row, *QUESTION) or sheet.get(row, *_NAME) for row in sheet.rows)
     entries: dict[object, KeyEntry] = {}
     place: object = None
+    worded = cache(wording)
     for row in sheet.rows:
         question, name = without_html(sheet.get(row, *QUESTION)), sheet.get(row, *_NAME)
         if question and not name:  # a further row need not repeat the number
-            same = (at for at, e in entries.items() if wording(e.question) == wording(question))
+            same = (at for at, e in entries.items() if worded(e.question) == worded(question))
             place = next(same, row.number)
         elif name:
             same = (
