@@ -1,6 +1,7 @@
 """Writing a table in the format that its extension names, replacing the file only at the end."""
 
 import csv
+import errno
 import gzip
 import io
 import json
@@ -116,6 +117,8 @@ def _stdout() -> Iterator[_Put]:
     except BrokenPipeError:
         raise
     except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL:  # its word for a closed pipe
+            raise BrokenPipeError from error
         raise SamesenseError(
             f"Cannot write to standard output: {error.strerror or error}. Check that the disk "
             "has room.",

@@ -1,9 +1,11 @@
 """The session file: its tables, its format version, and transactions on it."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from samesense.errors import SamesenseError
 
@@ -30,6 +32,11 @@ _TABLES = (
     f"PRAGMA application_id = {_APPLICATION}",
     f"PRAGMA user_version = {FORMAT}",
 )
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """Unlike `as_uri`, keep a Windows share's server in the path, as SQLite requires."""
+    return "file:///" + quote(os.fsencode(path.as_posix().removeprefix("/")), safe="/:")
 
 
 class Database:
@@ -80,7 +87,7 @@ class Database:
 
     @contextmanager
     def _transaction(self, begin: str, mode: str = "rw") -> Iterator[sqlite3.Connection]:
-        uri = f"{self.path.as_uri()}?mode={mode}"
+        uri = f"{sqlite_uri(self.path)}?mode={mode}"
         try:
             with closing(sqlite3.connect(uri, uri=True, timeout=30, isolation_level=None)) as db:
                 db.execute(begin)

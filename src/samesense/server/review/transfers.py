@@ -17,6 +17,7 @@ from samesense.server.review.suggesting import Suggester
 
 Kind = Literal["xlsx", "csv", "gradebook", "key"]
 MOST_FILES = 100
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d) *(?:\.|$)", re.I)  # no file, on Windows
 # The readers' messages name the command's flags. These are the page's words for them.
 _FLAGS = {
     r" \(--(?:key|attempt)(?: [^)]*)?\)": "",
@@ -59,7 +60,8 @@ def received(body: bytes, names: Sequence[str], sizes: Sequence[int]) -> Iterato
 
 def _file_name(name: str) -> str:
     safe = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).strip(". ")
-    return safe.encode(errors="replace")[-200:].decode(errors="ignore") or "file"
+    safe = safe.encode(errors="replace")[-200:].decode(errors="ignore") or "file"
+    return f"_{safe}" if _DEVICE.match(safe) else safe
 
 
 def download(quiz: Quiz, suggester: Suggester, kind: Kind, column: str | None) -> dict[str, object]:
