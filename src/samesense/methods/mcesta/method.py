@@ -17,7 +17,7 @@ from samesense.text import is_english
 from samesense.version import __version__
 
 # τ, slope and intercept of the shipped encoder under the weighted form, from the same validation.
-WEIGHTED = (0.6, 20.0, -12.5)
+WEIGHTED = (0.5945, 11.79, -7.99)
 _IN_WORDS = {
     "cos": "the embeddings' cosine",
     "man": "their closeness",
