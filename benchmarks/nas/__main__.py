@@ -68,7 +68,8 @@ def weights(args):
     """NAS on our rows and stsb/train. It replaces the shipped weights, so it needs --ship."""
     if args.ship:
         corpus, _ = _everything(args.data, args.full)
-        training, validation = corpus.of("train", "stsb/train"), corpus.of("dev", "stsb/dev")
+        training = corpus.of("train", "stsb/train", "negated stsb")
+        validation = corpus.of("dev", "stsb/dev")
         history, scores, found = _head(args, TorchHead, training, validation, EPOCHS)
         print("  validation RMSE:", *(f"{100 * each['loss'] ** 0.5:.1f}" for each in history))
         SHIPPED.mkdir(exist_ok=True)

@@ -8,12 +8,13 @@ import numpy as np
 import papers
 
 from samesense.methods.nas.embeddings import Embeddings
+from samesense.negating.variants import grow
 from samesense.runtime import Settings
 from samesense.runtime.word_vectors import open_word_vectors
 from samesense.training.nas.inputs import prepare
 
 ROWS = Path(__file__).parents[2] / "datasets" / "negation" / "rows.csv"
-STSB_DEV, CANNOT, SEMANTONEG = 300, 800, 600  # rows; semantoneg's come in threes
+STSB_DEV, NEGATED_STSB, CANNOT, SEMANTONEG = 300, 3000, 800, 600  # semantoneg's come in threes
 
 
 @dataclass
@@ -45,6 +46,8 @@ def load(data, full):
         pairs, gold = papers.labelled(data, f"stsb/{name}", "score")
         rows = papers.sample(len(pairs), None if full else most)
         corpus.add(f"stsb/{name}", [pairs[at] for at in rows], gold[rows] / 5)
+    grown = _negated(*papers.labelled(data, "stsb/train", "score"))
+    corpus.add("negated stsb", [x[:2] for x in grown], [x.score / 100 for x in grown])
     pairs, negated = papers.labelled(data, "cannot/test", "label")
     rows = papers.sample(len(pairs), None if full else CANNOT)
     corpus.add("cannot", [pairs[at] for at in rows], 1 - negated[rows])
@@ -54,6 +57,15 @@ def load(data, full):
     assert all(len({pairs[at + each][0] for each in range(3)}) == 1 for at in firsts)
     corpus.add("semantoneg", [pairs[at] for at in rows], same[rows])
     return corpus
+
+
+def _negated(pairs, gold):
+    """Without these, the head tells stsb from our rows by subject, and ignores negation in it."""
+    grown = []
+    for at in np.random.default_rng(0).permutation(len(pairs)):
+        if len(grown) < NEGATED_STSB and len(" ".join(pairs[at]).split()) <= 30:
+            grown += grow(*pairs[at], 20 * gold[at], 0).variants[1:]
+    return grown
 
 
 def embedded(pairs):

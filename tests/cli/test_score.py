@@ -7,13 +7,14 @@ import json
 import pyarrow.parquet as pq
 import pytest
 
+import samesense
 from samesense.cli import main
 from samesense.results import Comparison
 
 RESULTS = ["similarity", "probability", "verdict", "unsure", "reason", "error"]
 
 
-class FakeScorer:
+class FakeMethod:
     signature = "fake:1"
 
     def __init__(self):
@@ -22,9 +23,9 @@ class FakeScorer:
 
     def load(self, args):
         self.loaded = True
-        return self
+        return samesense.load(self)
 
-    def compare_many(self, pairs, explain=False):
+    def compare(self, pairs, explain=False):
         self.calls.append((len(pairs), explain))
         return [
             Comparison(
@@ -39,7 +40,7 @@ class FakeScorer:
 
 @pytest.fixture
 def scorer(monkeypatch):
-    fake = FakeScorer()
+    fake = FakeMethod()
     monkeypatch.setattr("samesense.cli.score.load_scorer", fake.load)
     return fake
 

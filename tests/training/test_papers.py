@@ -72,11 +72,12 @@ def test_mcesta_learns_from_labels(tuning, tmp_path):
 
 def test_mcesta_by_command_chooses_tau_without_tuning(command, tmp_path):
     path = tmp_path / "pairs.csv"
-    rows = (f"{a},{b},{label}\n" for (a, b), label in zip(PAIRS, LABELS, strict=True))
+    pairs = [(a, b.replace("Close", "Rain wets")) for a, b in PAIRS]
+    rows = (f"{a},{b},{label}\n" for (a, b), label in zip(pairs, LABELS, strict=True))
     path.write_text("text_a,text_b,label\n" + "".join(rows))
     flags = ("--method", "mcesta", "--encoder", MINILM, "-o", tmp_path / "mine")
     assert command("train", path, *flags, "--tuning", "none")[0] == 0
-    for pair, verdict in zip(PAIRS, ("same", "different"), strict=False):
+    for pair, verdict in zip(pairs, ("same", "different"), strict=False):
         assert command("compare", *pair, "--model", tmp_path / "mine", "--expect", verdict)[0] == 0
     status, _, err = command("train", path, *flags, "--adapter")
     assert status == 2

@@ -19,7 +19,7 @@ from samesense.text import is_english
 from samesense.version import __version__
 
 # A logistic fit of the defaults' similarity to "4 or more of 5" on stsb/dev. Elsewhere, a guide.
-SLOPE, MIDPOINT = 15.0, 0.8
+SLOPE, MIDPOINT = 16.5, 0.79
 
 
 class Mnet:

@@ -14,6 +14,7 @@ from samesense.signals.tidy import tidy
 
 MEGABYTES = {hub.BERT: 441, hub.MINILM: 91, hub.ROBERTA: 500, hub.DISTILBERT: 268}
 WORD_WIDTH, WIDTH = 200, 2888
+MINILM_PART = slice(768, 768 + 384)
 
 log = logging.getLogger(__name__)
 

@@ -76,9 +76,16 @@ def train_on(
 
         def calibrate(settings: ModelSettings) -> tuple[ModelSettings, dict[str, float | None]]:
             model = load(settings)
-            settings = fitted(
-                settings, scores(model, pairs, validation, advance), labels[validation]
-            )
+            found = scores(model, pairs, validation, advance)
+            settings = fitted(settings, found, labels[validation])
+            # Before tuning it may be so: pairs that the encoder gets wrong are why one tunes.
+            if settings.slope <= 0 and settings.adapted == tuned:
+                raise SamesenseError(
+                    "The labels run against the texts' meaning, or have nothing to do with it. "
+                    "Check the column, and name the label that means same with --positive.",
+                    code="bad-gold",
+                )
+            settings = replace(settings, slope=max(settings.slope, 0.1))
             chances = _chances(settings, scores(model, pairs, test, advance))
             return settings, figures(labels[test], chances, float(_chances(settings, settings.tau)))
 
@@ -132,12 +139,6 @@ def scores(model: Mcesta, pairs: Sequence[Pair], rows: Rows, advance: Advance) -
 def fitted(settings: ModelSettings, found: Floats, labels: Flags) -> ModelSettings:
     # In tenths, so that the fit's pull towards zero does not flatten the curve.
     slope, at_middle = fit_logistic(10 * (found - 0.5), labels).tolist()
-    if slope <= 0:
-        raise SamesenseError(
-            "The labels run against the texts' meaning, or have nothing to do with it. Check the "
-            "column, and name the label that means same with --positive.",
-            code="bad-gold",
-        )
     tau = best_f1_threshold(found, labels)
     return replace(settings, tau=tau, slope=10 * slope, intercept=at_middle - 5 * slope)
 

@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from samesense.methods.chances import Floats
-from samesense.methods.nas.embeddings import WIDTH
+from samesense.methods.nas.embeddings import MINILM_PART, WIDTH
 from samesense.methods.nas.head import LINEARS, PROJECTED, STATE, STEPS
 from samesense.runtime.checkpoint import Array
 from samesense.training.disjoint import Rows
@@ -15,7 +15,10 @@ from samesense.training.nas.inputs import Inputs
 from samesense.training.outcome import Advance
 
 RATE = 2e-4
-DROPOUT, PROJECTION_DROPOUT = 0.3, 0.1
+DROPOUT, PROJECTION_DROPOUT, INPUT_DROPOUT = 0.3, 0.1, 0.4
+# Chosen on dev rows. Only MiniLM's numbers were trained for similarity, so they start louder; and
+# three features among a thousand would be learnt after the head had memorised the sentences.
+MINILM_GAIN, FEATURE_GAIN = 8, 20
 
 
 def _linear(name: str) -> nn.Linear:
@@ -40,7 +43,11 @@ class TorchHead(nn.Module):
         return torch.cat([last[0], last[1]], 1)
 
     def forward(self, a: Tensor, b: Tensor, features: Tensor) -> Tensor:
-        f, g = self.sentence((torch.cat([a, b]) - self.mean) / self.spread).chunk(2)
+        # A pair's two texts lose the same numbers, so that they stay as alike as they were.
+        kept = functional.dropout(torch.ones_like(a), INPUT_DROPOUT, self.training)
+        kept = kept * (1 - INPUT_DROPOUT) ** (0.5 * self.training)  # and keep their spread
+        rows = (torch.cat([a, b]) - self.mean) / self.spread * kept.repeat(2, 1)
+        f, g = self.sentence(rows).chunk(2)
         joined = self.join(torch.cat([f, g, (f - g).abs(), f * g, features], 1)).relu()
         joined = functional.dropout(joined, DROPOUT, self.training)
         scores: Tensor = self.score(self.narrow(joined).relu()).sigmoid()
@@ -71,7 +78,11 @@ def train_head(
     # The five embeddings differ in size a hundredfold. Round now, as the saved file will.
     seen = torch.from_numpy(inputs.vectors[np.unique(inputs.sides[training])])
     head.mean.copy_(seen.mean(0).half())
-    head.spread.copy_(seen.std(0).clamp(min=1e-3).half())
+    gains = torch.ones(WIDTH)
+    gains[MINILM_PART] = MINILM_GAIN
+    gains /= gains.square().mean().sqrt()
+    head.spread.copy_((seen.std(0).clamp(min=1e-3) / gains).half())
+    head.join.weight.data[:, -3:] *= FEATURE_GAIN
     target = torch.tensor(gold, dtype=torch.float32)
 
     def loss_of(rows: Rows) -> Tensor:
