@@ -107,7 +107,8 @@ def _confirm(
             threads=matcher.threads,
             advance=bar.update,
         )
-    confirmation = Confirmation(texts, vectors, values, floor, engine)
+    # A near neighbour speaks for its representative, which may then be as far as in a small job.
+    confirmation = Confirmation(texts, vectors, values, matcher.least_cosine(2), engine)
     with progress(int((neighbours != NOBODY).any(axis=1).sum()), "texts confirmed") as bar:
         confirmation.settle(neighbours, bar.update)
     if not conflicts:
