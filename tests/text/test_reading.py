@@ -147,6 +147,7 @@ def test_other_languages(text):
         "Los Angeles police arrest suspect",
         "teh shpo is opne",
         "pizza pasta risotto",
+        "bulb c is in an independent path",
         "A naïve café owner",
         "Δx = 5 μm",
         "The word 猫 means cat.",

@@ -38,7 +38,7 @@ def is_english(text: str) -> bool:
         elif (place and not word.islower()) or (word.isupper() and len(word) > 1):
             continue  # a name says nothing about the sentence around it
         elif norm in foreign:
-            signs[norm] = 1.0
+            signs[norm] = 1.0 if len(norm) > 1 else 0.5  # a letter may be a label: "bulb c"
         elif not norm.isascii():
             signs[norm] = 1.0 if word.islower() else 0.25
         elif len(norm) > 3 and norm.endswith(_endings()):
