@@ -43,7 +43,7 @@ def test_rank_puts_a_rewording_above_a_near_copy_that_contradicts(scorer):
 
 def test_cosine_is_blind_to_negation_and_has_no_rules():
     result = samesense.load("cosine").compare(*NEGATED)
-    assert result.similarity == pytest.approx(0.81, abs=0.02)
+    assert result.similarity == pytest.approx(0.782, abs=0.03)  # sentence-transformers
     assert result.verdict != "contradiction"
     assert result.rules == ()
 

@@ -1,6 +1,7 @@
 """MCESTA's experiments. The part `speed` needs a machine that is doing nothing else."""
 
 import csv
+import json
 import sys
 import time
 from pathlib import Path
@@ -18,7 +19,7 @@ import samesense
 from samesense.evaluation import metrics
 from samesense.methods import folders
 from samesense.methods.mcesta import Mcesta
-from samesense.methods.mcesta.folder import RULES, SHIPPED, ModelSettings
+from samesense.methods.mcesta.folder import RULES, SHIPPED, WEIGHTED, ModelSettings
 from samesense.methods.mcesta.scoring import open_scoring
 from samesense.runtime import hub
 from samesense.training.calibration import best_f1_threshold
@@ -65,12 +66,15 @@ def calibration(args):
     """τ and the probability's curve, on pairs of qqp/dev. With --ship they are stored."""
     pairs, labels = unseen(args.data, "dev", VALIDATION_PAIRS)
     signals, settings = signals_of(pairs), folders.read_folder(SHIPPED, "mcesta", ModelSettings, [])
-    for form in ("weighted", "rules"):
-        scores = open_scoring(form, SHIPPED / RULES)(signals).score
-        settings = fitted(settings, scores, labels)
-        print(f"  {form}: {settings.tau:.4f}, {settings.slope:.2f}, {settings.intercept:.2f}")
+    fits = {
+        form: fitted(settings, open_scoring(form, SHIPPED / RULES)(signals).score, labels)
+        for form in ("rules", "weighted")
+    }
+    curves = {form: [each.tau, each.slope, each.intercept] for form, each in fits.items()}
+    print(f"  {curves}")
     if args.ship:
-        (SHIPPED / folders.SETTINGS).write_text(folders.settings_json("mcesta", settings))
+        (SHIPPED / folders.SETTINGS).write_text(folders.settings_json("mcesta", fits["rules"]))
+        (SHIPPED / WEIGHTED).write_text(json.dumps(curves["weighted"]) + "\n")
 
 
 def shipped(args):

@@ -24,7 +24,7 @@ from samesense.training.nas.command import save
 from samesense.training.nas.network import TorchHead
 
 CUT = 0.5  # for gold and score alike; the paper gives none
-EPOCHS, SHORT_EPOCHS, LORA_EPOCHS, LORA_ROWS = 30, 8, 2, 1600
+EPOCHS, SHORT_EPOCHS, LORA_EPOCHS = 30, 8, 2
 LOW, HIGH = ("single", "odd", "conjunction"), ("even", "both", "none")
 
 
@@ -81,10 +81,8 @@ def experiments(args):
     """Every system but the shipped one is trained on generated rows alone, as in the paper."""
     corpus, _ = _everything(args.data, args.full)
     training, validation, test = (corpus.rows[name] for name in ("train", "dev", "test"))
-    epochs, wanted = (
-        EPOCHS if args.full else SHORT_EPOCHS,
-        corpus.of("test", "examples", "stsb/test"),
-    )
+    epochs = EPOCHS if args.full else SHORT_EPOCHS
+    wanted = corpus.of("test", "examples", "stsb/test", "cannot", "semantoneg")
     trained = {
         name: _head(args, kind, training, validation, epochs)
         for name, kind in (
@@ -93,15 +91,13 @@ def experiments(args):
             ("without projection and BiLSTM", systems.WithoutProjection),
         )
     }
-    some = papers.sample(training, None if args.full else LORA_ROWS)
     few = papers.sample(validation, None if args.full else 200)
     for name, model in (("DistilBERT, LoRA", hub.DISTILBERT), ("SBERT, LoRA", hub.MINILM)):
-        job = (model, corpus, some, few, wanted, EPOCHS if args.full else LORA_EPOCHS)
+        job = (model, corpus, training, few, wanted, EPOCHS if args.full else LORA_EPOCHS)
         trained[name] = papers.kept((model, corpus.pairs, job[-1]), lambda x=job: systems.lora(*x))
     scores = {"NAS, shipped": _shipped(args)} | {name: x[1] for name, x in trained.items()}
-    others = corpus.of("test", "examples", "stsb/test", "cannot", "semantoneg")
     for name, method in (("plain SBERT", "cosine"), ("sense", "sense")):
-        scores[name] = _by_method(method, corpus, others)
+        scores[name] = _by_method(method, corpus, wanted)
     table = {name: _figures(corpus.gold[test], x[test]) for name, x in scores.items()}
     shuffled = np.random.default_rng(0).permutation(corpus.of("train", "dev", "test"))
     *parts, mixed = np.split(shuffled, np.cumsum([len(training), len(validation)]))
@@ -118,9 +114,8 @@ def _public(corpus, scores):
     row = {f"stsb {x}": y for x, y in _figures(gold, found).items() if x in ("rmse", "f1", "auc")}
     row["stsb pearson"] = metrics.pearson(gold, found)
     cannot, choices = corpus.rows["cannot"], corpus.rows["semantoneg"].reshape(-1, 3)
-    if not np.isnan(scores[cannot]).any():
-        row["cannot auc"] = metrics.auc(corpus.gold[cannot], scores[cannot])
-        row["semantoneg"] = (scores[choices].argmax(1) == corpus.gold[choices].argmax(1)).mean()
+    row["cannot auc"] = metrics.auc(corpus.gold[cannot], scores[cannot])
+    row["semantoneg"] = (scores[choices].argmax(1) == corpus.gold[choices].argmax(1)).mean()
     return row
 
 

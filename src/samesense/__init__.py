@@ -10,8 +10,9 @@ from samesense.errors import SamesenseError
 from samesense.grading.key import Key
 from samesense.grading.result import Grade
 from samesense.limits import check_pairs
+from samesense.loading import load
 from samesense.results import Comparison, Evidence, FiredRule, Match, Method
-from samesense.scorer import Scorer, load
+from samesense.scorer import Scorer
 from samesense.version import __version__
 
 if TYPE_CHECKING:

@@ -1,20 +1,15 @@
 """`Scorer`: any method behind the public verbs, with its input checked."""
 
-import importlib
-import inspect
-import os
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from samesense.batches import batched
 from samesense.duplicates.result import Group
 from samesense.errors import SamesenseError
 from samesense.grading.key import Key
 from samesense.grading.result import Grade
 from samesense.limits import check_pairs, check_text, check_texts, is_missing, items_of
-from samesense.methods import METHODS
-from samesense.methods.folders import method_in
 from samesense.results import Comparison, Match, Method, Pair, run_method
 
 if TYPE_CHECKING:
@@ -136,9 +131,10 @@ class Scorer:
 
     def _run(self, pairs: list[Pair], explain: bool) -> list[Comparison]:
         method = over(self, (text for pair in pairs for text in pair))._method
+        chunks = batched(pairs, _PAIRS_AT_ONCE, lambda x: sum(map(len, x)), _CHARACTERS_AT_ONCE)
         return [
             each if each.signature else replace(each, signature=self.signature)
-            for chunk in _chunks(pairs)
+            for chunk in chunks
             for each in run_method(method, chunk, explain)
         ]
 
@@ -164,57 +160,3 @@ def matcher_of(scorer: Scorer) -> "Matcher":
     from samesense.duplicates.matcher import Matcher
 
     return Matcher(method_of(scorer), scorer.compare_many)
-
-
-def _chunks(pairs: list[Pair]) -> Iterator[list[Pair]]:
-    start, characters = 0, 0
-    for end, (a, b) in enumerate(pairs, 1):
-        characters += len(a) + len(b)
-        if end == len(pairs) or end - start == _PAIRS_AT_ONCE or characters > _CHARACTERS_AT_ONCE:
-            yield pairs[start:end]
-            start, characters = end, 0
-
-
-def load(method: str | os.PathLike[str] | Method = "sense", **options: Any) -> Scorer:
-    """Return a scorer for a method's name, a folder that `train` wrote, or your own `Method`."""
-    if not isinstance(method, str | os.PathLike):
-        if isinstance(method, type) or not isinstance(method, Method) or options:
-            raise SamesenseError(
-                "Give load a method's name, a model folder, or (with no options) an object that "
-                "has `signature` and `compare(pairs, *, explain)`.",
-                code="bad-method",
-            )
-        return Scorer(method)
-    name = method_name(method)
-    fixed = {} if name == method else {"model": Path(method).expanduser()}
-    if unknown := sorted(options.keys() - set(method_options(name))):
-        raise SamesenseError(
-            f"The method {name} has no option {unknown[0]!r}. It takes: "
-            f"{', '.join(method_options(name))}.",
-            code="bad-option",
-        )
-    return Scorer(_method_class(name)(**fixed, **options))
-
-
-def method_name(method: str | os.PathLike[str]) -> str:
-    """Return the method that a name or a model folder stands for."""
-    if isinstance(method, str) and method in METHODS:
-        return method
-    if not Path(method).expanduser().is_dir():
-        raise SamesenseError(
-            f"{os.fspath(method)!r} is neither a method nor a model folder. Use "
-            f"{', '.join(METHODS)}, or a folder that `samesense train` wrote.",
-            code="unknown-method",
-        )
-    return method_in(Path(method).expanduser())
-
-
-def method_options(name: str) -> list[str]:
-    return [
-        option for option in inspect.signature(_method_class(name)).parameters if option != "model"
-    ]
-
-
-def _method_class(name: str) -> Any:
-    module, _, attribute = METHODS[name].partition(":")
-    return getattr(importlib.import_module(module), attribute)

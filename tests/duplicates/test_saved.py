@@ -49,6 +49,14 @@ def test_damaged_work_is_done_again(dedupe, new_method, method, tmp_path, damage
     assert (method.embedded, method.compared) == (2400, 1200)
 
 
+def test_a_few_long_texts_are_saved_too(tmp_path, method):
+    matcher = matcher_of(samesense.load(method))
+    engine, texts = SavedEngine(LocalEngine(matcher), tmp_path, "x"), ["word " * 3000] * 2
+    for _ in range(2):
+        list(engine.embed([texts]))
+    assert method.calls == 1
+
+
 def test_changed_input_gets_no_old_answers(dedupe, new_method, tmp_path):
     dedupe(new_method(), 5)
     path = tmp_path / "in.txt"

@@ -78,6 +78,12 @@ def test_our_seeds_grow_into_all_five_kinds_scored_by_rule(command):
     assert len(texts) == len(dict(texts))  # no sentence is in two splits
 
 
+def test_opposite_halves_are_not_called_the_same(command, tmp_path):
+    table = "a,b,score\nIt is cheap and safe for pets.,It is safe and cheap for pets.,95\n"
+    rows, _ = negate(command, tmp_path, table)
+    assert {row["variation"] for row in rows} == {"none", "conjunction"}
+
+
 def test_it_is_seeded_and_keeps_the_seeds_columns(command, tmp_path):
     table = "id,topic,a,b,score\nk1,law,The deal is legal.,The deal is lawful.,4.5\n"
     first, again, other = (

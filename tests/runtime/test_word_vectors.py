@@ -41,6 +41,8 @@ def test_every_format_gives_the_same_vectors(kind, tmp_path):
         (b"", "line 1"),
         (b"word,x,y\ncat,1,2\n", "line 1"),
         (GLOVE + b"bird 1 2\n", "line 5 is not a word and 3 numbers"),
+        (b"4 2\n" + GLOVE, "line 2 is not a word and 2 numbers"),
+        (GLOVE + b"emu 1 1 1 fox 1 2 3\n", "line 5 is not a word and 3 numbers"),
         (GLOVE + b"bird 1 nan 2\n", "'bird'"),
         (b"5 3\n" + GLOVE, "promises 5 words, and it holds 4"),
         (BINARY[:-6], "ends in the middle"),

@@ -20,7 +20,8 @@ from samesense.duplicates.preference import RULES, preferred_order, read_prefere
 from samesense.duplicates.result import Duplicates
 from samesense.errors import SamesenseError
 from samesense.files import atomic_path
-from samesense.scorer import matcher_of, method_name, over
+from samesense.loading import method_name
+from samesense.scorer import matcher_of, over
 from samesense.tables import Cell, TableWriter, added_names, write_table
 
 if TYPE_CHECKING:

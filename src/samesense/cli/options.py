@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from samesense.errors import SamesenseError
+from samesense.loading import load, method_name, method_options
 from samesense.methods import METHODS
-from samesense.scorer import Scorer, load, method_name, method_options, needs_corpus
+from samesense.scorer import Scorer, needs_corpus
 
 # The flags that become a method's options, each with what argparse needs to know of it.
 METHOD_FLAGS: dict[str, dict[str, Any]] = {

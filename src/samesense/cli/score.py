@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from samesense.batches import batched
 from samesense.cli.console import notice, progress, tell_of_writing
 from samesense.cli.engines import add_engine_option, open_cluster
 from samesense.cli.options import (
@@ -81,7 +82,7 @@ def run(args: argparse.Namespace) -> int:
                     rows = list(rows)
                     good = (row.cells for row in rows if not row.error)
                     scorer = over(scorer, (cell_text(cells[at]) for cells in good for at in sides))
-                chunks = _chunks(rows)
+                chunks = batched(rows, CHUNK_ROWS, _characters, CHUNK_CHARACTERS)
                 for chunk, results in _compared(chunks, sides, scorer, cluster, args.explain):
                     for row, added in _scored(chunk, iter(results)):
                         writer.write([*row.cells, *added])
@@ -98,17 +99,8 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _chunks(rows: Iterable[Row]) -> Iterator[list[Row]]:
-    """Enough rows to batch well, and fewer when they are long, so that memory stays flat."""
-    chunk, characters = [], 0
-    for row in rows:
-        chunk.append(row)
-        characters += sum(len(cell) for cell in row.cells if isinstance(cell, str | bytes))
-        if len(chunk) >= CHUNK_ROWS or characters >= CHUNK_CHARACTERS:
-            yield chunk
-            chunk, characters = [], 0
-    if chunk:
-        yield chunk
+def _characters(row: Row) -> int:
+    return sum(len(cell) for cell in row.cells if isinstance(cell, str | bytes))
 
 
 def _compared(

@@ -16,11 +16,13 @@ from typing import Any, TypeVar
 from samesense.distributed.session import session
 from samesense.duplicates.matcher import Batch
 from samesense.errors import SamesenseError
+from samesense.loading import load
 from samesense.neighbours import Vectors
 from samesense.results import Comparison, Pair
-from samesense.scorer import Scorer, load, matcher_of
+from samesense.scorer import Scorer, matcher_of
 
 BATCHES_PER_CORE = 16  # in one dataset: keeps the cores busy, and bounds what is held in memory
+_MAY_BE_PATHS = ("rules", "encoder", "word_vectors", "corpus")
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -31,7 +33,8 @@ def connect(scorer: Scorer, method: str | Path, options: Mapping[str, Any]) -> I
     """`method` and `options` are what `scorer` was loaded with; each worker loads the same."""
     if options.get("device", "cpu") != "cpu":
         raise SamesenseError("--engine ray runs on CPUs only. Leave out --device.", "bad-option")
-    portable = {name: _absolute(value) for name, value in options.items()} | {"threads": 1}
+    paths = {name: _absolute(value) for name, value in options.items() if name in _MAY_BE_PATHS}
+    portable = {**options, **paths, "threads": 1}
     place = str(method.resolve()) if isinstance(method, Path) else method
     with session(options.get("threads")):
         yield Cluster(scorer, json.dumps([place, portable]))

@@ -10,7 +10,8 @@ from itertools import chain
 
 import numpy as np
 
-from samesense.duplicates.engine import Engine, batched
+from samesense.batches import batched
+from samesense.duplicates.engine import Engine
 from samesense.duplicates.matcher import Batch
 from samesense.duplicates.result import Conflict
 from samesense.duplicates.values import Values

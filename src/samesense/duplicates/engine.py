@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from samesense.duplicates.matcher import Batch, Matcher
 from samesense.neighbours import Vectors
 from samesense.results import Comparison
 
-CHARACTERS_AT_ONCE = 200_000
-
-Item = TypeVar("Item")
 # Given a total and the name of what it counts, returns a bar with `update(n)`, as tqdm is.
 Progress = Callable[[int, str], AbstractContextManager[Any]]
 
@@ -32,21 +29,6 @@ class LocalEngine:
 
     def compare(self, batches: Iterable[Batch]) -> Iterator[list[Comparison]]:
         return map(self._matcher.compare, batches)
-
-
-def batched(
-    items: Iterable[Item], most: int, characters: Callable[[Item], int]
-) -> Iterator[list[Item]]:
-    """Yield lists of `most` items, and of fewer where their texts are long."""
-    batch, size = [], 0
-    for item in items:
-        batch.append(item)
-        size += characters(item)
-        if len(batch) == most or size >= CHARACTERS_AT_ONCE:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 class _NoBar:

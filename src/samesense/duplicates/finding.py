@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from samesense.batches import batched
 from samesense.duplicates.candidates import find_neighbours
 from samesense.duplicates.confirmation import Confirmation
-from samesense.duplicates.engine import Engine, LocalEngine, Progress, batched, no_progress
+from samesense.duplicates.engine import Engine, LocalEngine, Progress, no_progress
 from samesense.duplicates.matcher import Matcher
 from samesense.duplicates.result import Conflict, Duplicates
 from samesense.duplicates.values import Values

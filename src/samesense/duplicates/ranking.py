@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from samesense.duplicates.engine import batched
+from samesense.batches import batched
 from samesense.duplicates.finding import TEXTS_AT_ONCE
 from samesense.duplicates.matcher import Matcher
 from samesense.duplicates.values import NO_VALUES, Values

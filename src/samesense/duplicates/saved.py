@@ -29,7 +29,8 @@ from samesense.results import Comparison, Evidence, FiredRule
 from samesense.runtime.cache import cache_root
 
 FORMAT = 1
-SMALLEST_SAVED = 32  # texts or pairs; fewer are done again sooner than they are written
+# A batch with fewer texts or pairs, and fewer characters, is done again sooner than it is written.
+SMALLEST_SAVED, SHORTEST_SAVED = 32, 20_000
 KEPT_FOR_DAYS = 14
 
 Job = TypeVar("Job")
@@ -70,7 +71,7 @@ class SavedEngine:
         return self._through(jobs, self._engine.compare, _read_comparisons, _comparisons_bytes)
 
     def _path(self, items: list[Any], suffix: str) -> Path | None:
-        if len(items) < SMALLEST_SAVED:
+        if len(items) < SMALLEST_SAVED and len(str(items)) < SHORTEST_SAVED:
             return None
         return self._folder / f"v{FORMAT}-{_digest([self._signature, items])}.{suffix}"
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from samesense.errors import SamesenseError
 from samesense.limits import check_text
-from samesense.scorer import load
+from samesense.loading import load
 
 __all__ = ["get_assert"]
 

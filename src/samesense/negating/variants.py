@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from samesense.negating.clause import CannotNegateError
 from samesense.negating.forms import Forms, forms_of
+from samesense.text import is_function_word, read
 
 # What each kind multiplies the seed's score by. The paper's examples suggest these ranges.
 FACTORS = {
@@ -75,4 +76,20 @@ def _plan(
     yield "conjunction", but_a, b, False
     yield "conjunction", a, but_a, True
     yield "conjunction", but_b, b, True
-    yield "even", but_a, but_b, False
+    if but_a and but_b and _deny_one_thing(but_a, but_b):
+        yield "even", but_a, but_b, False
+
+
+def _deny_one_thing(a: str, b: str) -> bool:
+    """Not so for "cheap but not safe" and "safe but not cheap", whose seeds say the same."""
+    (said_a, denied_a), (said_b, denied_b) = _around_negation(a), _around_negation(b)
+    crossed = set(denied_a[:1]) & set(said_b) or set(denied_b[:1]) & set(said_a)
+    return not crossed and not set(denied_a).isdisjoint(denied_b)
+
+
+def _around_negation(text: str) -> tuple[list[str], list[str]]:
+    reading = read(text)
+    content = [x for x in reading.tokens if x.norm.isalnum() and not is_function_word(x.norm)]
+    cue = reading.negations[0]
+    before = [token.norm for token in content if token.end <= cue.start]
+    return before, [token.norm for token in content if token.start >= cue.end]

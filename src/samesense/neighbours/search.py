@@ -63,6 +63,12 @@ def nearest(
         yield block, np.take_along_axis(found.rows, order, 1)
 
 
+def nearest_to(queries: Vectors, vectors: Vectors, count: int, floor: float) -> Rows:
+    """Search exactly, for queries that are not among the vectors. A line is in no order."""
+    rows, parts = np.arange(len(vectors)), np.array_split(queries, -(-len(queries) // 128))
+    return np.vstack([best(part @ vectors.T, rows, count, floor).rows for part in parts])
+
+
 def _index(vectors: Vectors, rows: Rows, exact: bool, threads: int | None) -> _Index:
     if exact or not len(rows):
         return ExactIndex(vectors)

@@ -70,6 +70,7 @@ def _is_text(line: bytes, width: int) -> bool:
 
 
 def _text(lines: Iterator[bytes], width: int, first: int) -> Iterator[tuple[str, Array]]:
+    spaced = 0
     for number, line in enumerate(lines, first):
         if not line.strip():
             continue
@@ -78,7 +79,8 @@ def _text(lines: Iterator[bytes], width: int, first: int) -> Iterator[tuple[str,
             vector = np.array([*map(float, values)], np.float64).clip(-1e9, 1e9)
         except ValueError:
             values = []
-        if len(values) != width:
+        spaced += len(word.split()) > 1  # more than a few are surplus numbers, or joined lines
+        if len(values) != width or spaced > number / 1000:
             raise ValueError(f"line {number:,} is not a word and {width} numbers")
         yield word.decode(errors="replace"), vector.astype(np.float32)
 

@@ -13,6 +13,7 @@ from samesense.runtime.checkpoint import Array
 from samesense.runtime.word_vectors import WordVectors
 from samesense.text import is_function_word
 
+_LONG = 200  # distinct words: solving two such texts for every candidate edge would take too long
 _MOST_STEPS = 100_000_000  # far more than two texts at the length limit need
 
 
@@ -43,12 +44,13 @@ def bags(texts: Sequence[Sequence[str]], vectors: WordVectors) -> list[Bag | Non
 
 
 def movers_distance(a: Bag, b: Bag, enough: float = np.inf) -> float:
-    """A distance of `enough` or more may come back as a lower bound that is at least that."""
+    """Given `enough`, a distance of that or more, or of two long texts, may be a lower bound."""
     squares = 2 - 2 * (a.table[a.rows] @ b.table[b.rows].T).astype(np.float64)
     squares[squares < 1e-5] = 0  # rounding must not part a word from itself
     costs = np.sqrt(squares)
     # No flow is cheaper than sending each word to its nearest.
-    if (bound := a.shares @ costs.min(axis=1)) >= enough:
+    bound = max(a.shares @ costs.min(axis=1), b.shares @ costs.min(axis=0))
+    if bound >= enough or (enough < np.inf and costs.size > _LONG**2):
         return float(bound)
     return float(_solver()(a.shares, b.shares, costs, _MOST_STEPS, 1)[1])
 

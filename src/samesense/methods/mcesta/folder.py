@@ -5,6 +5,7 @@ from pathlib import Path
 
 SHIPPED = Path(__file__).parent / "model"
 RULES = "mcesta.rules"
+WEIGHTED = "weighted.json"  # shipped only: τ, slope and intercept under the other form
 WINDOW = 128  # tokens
 
 

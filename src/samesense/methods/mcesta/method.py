@@ -1,13 +1,14 @@
 """`mcesta`, from texts to comparisons."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
 from samesense.errors import SamesenseError
 from samesense.methods import folders
 from samesense.methods.chances import UNSURE_WITHIN, logistic
-from samesense.methods.mcesta.folder import RULES, SHIPPED, WINDOW, ModelSettings
+from samesense.methods.mcesta.folder import RULES, SHIPPED, WEIGHTED, WINDOW, ModelSettings
 from samesense.methods.mcesta.scoring import FORMS, MAN_FORMS, Signals, measure, open_scoring
 from samesense.methods.options import check_choice, check_threshold
 from samesense.results import Comparison, FiredRule, Pair
@@ -16,8 +17,6 @@ from samesense.signals.tidy import tidy
 from samesense.text import is_english
 from samesense.version import __version__
 
-# τ, slope and intercept of the shipped encoder under the weighted form, from the same validation.
-WEIGHTED = (0.5945, 11.79, -7.99)
 _IN_WORDS = {
     "cos": "the embeddings' cosine",
     "man": "their closeness",
@@ -51,7 +50,7 @@ class Mcesta:
         tau, self._slope, self._intercept = settings.tau, settings.slope, settings.intercept
         if form != settings.form:
             _refuse_unless_shipped(folder, f"the form {settings.form}", form)
-            tau, self._slope, self._intercept = WEIGHTED
+            tau, self._slope, self._intercept = json.loads((folder / WEIGHTED).read_bytes())
         at_tau = float(logistic(self._slope * tau + self._intercept))
         self._threshold = at_tau if threshold is None else check_threshold(threshold)
         self._encoder = _open_encoder(

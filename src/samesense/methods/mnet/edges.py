@@ -11,7 +11,7 @@ from scipy import sparse
 from samesense.errors import SamesenseError
 from samesense.methods.mnet.layers import Layer, Sentence
 from samesense.methods.mnet.plan import Plan
-from samesense.neighbours import NOBODY, Rows, Vectors, nearest
+from samesense.neighbours import NOBODY, Rows, Vectors, nearest, nearest_to
 
 MOST_WITHOUT_CAP = 5000  # sentences; all pairs of more would take hours
 CANDIDATES = {"meaning": 1, "words": 2}  # for each place under the cap
@@ -61,15 +61,12 @@ class Linker:
             return {"meaning": np.arange(count * size), "words": np.arange(count * size)}
         near = dict.fromkeys(CANDIDATES, none)
         for by, vectors in self._places.items() if count else ():
-            among = rows = np.arange(size)
-            if others is not None:
-                vectors = np.vstack([vectors, self._locate(by, others)])
-                rows = np.arange(size, size + count)
-            most = CANDIDATES[by] * cap + 1  # one is the sentence itself
-            # Outsiders are searched exactly, so that their number does not change what each finds.
-            exact = None if others is None else True
-            blocks = nearest(vectors, rows, among, most, 0, exact=exact, threads=self._plan.threads)
-            found = np.vstack([each for _, each in blocks])
+            most, rows = CANDIDATES[by] * cap + 1, np.arange(size)  # one is the sentence itself
+            if others is None:
+                blocks = nearest(vectors, rows, rows, most, 0, threads=self._plan.threads)
+                found = np.vstack([each for _, each in blocks])
+            else:  # exactly, so that their number does not change what each finds
+                found = nearest_to(self._locate(by, others), vectors, most, 0)
             near[by] = (np.arange(count)[:, None] * size + found)[found != NOBODY]
         return near
 

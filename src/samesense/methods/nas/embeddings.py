@@ -13,6 +13,7 @@ from samesense.signals.jaccard import words_of
 from samesense.signals.tidy import tidy
 
 MEGABYTES = {hub.BERT: 441, hub.MINILM: 91, hub.ROBERTA: 500, hub.DISTILBERT: 268}
+ENCODERS = " ".join(f"{name}@{hub.PINNED[name]}" for name in MEGABYTES)
 WORD_WIDTH, WIDTH = 200, 2888
 MINILM_PART = slice(768, 768 + 384)
 
@@ -29,9 +30,9 @@ def announce_download(runtime: Settings) -> None:
 
 
 class Embeddings:
-    def __init__(self, words: WordVectors, runtime: Settings) -> None:
+    def __init__(self, words: WordVectors, runtime: Settings, encoders: str = ENCODERS) -> None:
         self._words = words
-        self._encoders = [Encoder(name, runtime) for name in MEGABYTES]
+        self._encoders = [Encoder(address, runtime) for address in encoders.split()]
         self.signature = "+".join(each.signature for each in self._encoders)
         # RandomState's stream is frozen, so trained weights meet this projection in any numpy.
         normal = np.random.RandomState(0).standard_normal((words.width, WORD_WIDTH))

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from samesense.text import Reading
 from samesense.text.lexicon import words
 
+VERSION = 1  # trained heads record it: keep the old features for them when you raise it
 NAMES = ("negation_gap", "negation_parity", "negation_aligned")  # the paper's n₁, n₂ and n₃
 _CLAUSE_STARTS = frozenset({"and", "but", "although", "though", "because", "while", "whereas", ";"})
 _PHRASE_CUES = frozenset({"no", "without", "none", "nothing", "nobody", "nowhere"})

@@ -10,7 +10,7 @@ from samesense.errors import SamesenseError
 from samesense.methods import folders
 from samesense.methods.chances import UNSURE_WITHIN, log_odds, logistic
 from samesense.methods.nas.embeddings import Embeddings, announce_download
-from samesense.methods.nas.features import NAMES, features
+from samesense.methods.nas.features import NAMES, VERSION, features
 from samesense.methods.nas.folder import HEAD, SHIPPED, ModelSettings
 from samesense.methods.nas.head import Head
 from samesense.methods.options import check_threshold
@@ -37,6 +37,12 @@ class Nas:
     ) -> None:
         folder, runtime = Path(model), Settings(precision, threads, device)
         self._settings = settings = folders.read_folder(folder, "nas", ModelSettings, [HEAD])
+        if settings.features != VERSION:
+            raise SamesenseError(
+                f"{folder} was trained on version {settings.features} of the negation features, "
+                f"and this samesense has {VERSION}. Upgrade samesense.",
+                code="newer-format",
+            )
         self._threshold = check_threshold(threshold)
         self._head = Head(folder / HEAD, runtime)
         words = open_word_vectors(word_vectors, runtime)
@@ -49,7 +55,7 @@ class Nas:
                 code="wrong-model",
             )
         announce_download(runtime)
-        self._embeddings = Embeddings(words, runtime)
+        self._embeddings = Embeddings(words, runtime, settings.encoders)
         stored = (folder / HEAD).read_bytes() + repr((settings.slope, settings.intercept)).encode()
         self.signature = (
             f"samesense:{__version__}|method:nas|head:{hashlib.sha256(stored).hexdigest()[:8]}"

@@ -37,7 +37,7 @@ def train_on(
     *,
     positive: Positive = None,
     scale: Sequence[float] | None = None,
-    encoder: str | Path = hub.MPNET,
+    encoder: str | Path | None = None,
     tuning: str = "lora",
     epochs: int = 10,
     rules: str | os.PathLike[str] | None = None,
@@ -65,10 +65,12 @@ def train_on(
     rule_file = Path(rules or SHIPPED / RULES)
     open_scoring("rules", rule_file)  # now, so that a mistake costs no download
     spare_edited_rules(out, SHIPPED / RULES, rule_file)
-    source = hub.find(encoder)
-    settings = ModelSettings(source.address, source.revision, False, form, man, 0.5, 1.0, 0.0)
+    source, shipped = hub.find(encoder or hub.MPNET), encoder is None and not tuned
+    settings = ModelSettings(source.address, source.revision, shipped, form, man, 0.5, 1.0, 0.0)
     with atomic_folder(out, replaces=(folders.SETTINGS, folders.ADAPTER, RULES)) as scratch:
         shutil.copyfile(rule_file, scratch / RULES)
+        if shipped:
+            shutil.copyfile(SHIPPED / folders.ADAPTER, scratch / folders.ADAPTER)
 
         def load(settings: ModelSettings) -> Mcesta:
             (scratch / folders.SETTINGS).write_text(folders.settings_json("mcesta", settings))
@@ -79,7 +81,7 @@ def train_on(
             found = scores(model, pairs, validation, advance)
             settings = fitted(settings, found, labels[validation])
             # Before tuning it may be so: pairs that the encoder gets wrong are why one tunes.
-            if settings.slope <= 0 and settings.adapted == tuned:
+            if settings.slope <= 0 and (settings.adapted or not tuned):
                 raise SamesenseError(
                     "The labels run against the texts' meaning, or have nothing to do with it. "
                     "Check the column, and name the label that means same with --positive.",

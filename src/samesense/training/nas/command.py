@@ -12,8 +12,8 @@ from samesense.evaluation.gold import Positive, is_graded, read_grades, read_lab
 from samesense.files import atomic_folder
 from samesense.methods import folders
 from samesense.methods.chances import Floats, log_odds, logistic
-from samesense.methods.nas import Nas
-from samesense.methods.nas.embeddings import Embeddings, announce_download
+from samesense.methods.nas import Nas, features
+from samesense.methods.nas.embeddings import ENCODERS, Embeddings, announce_download
 from samesense.methods.nas.folder import HEAD, SHIPPED, ModelSettings
 from samesense.methods.nas.head import Head
 from samesense.results import Pair
@@ -85,7 +85,8 @@ def save(
 ) -> None:
     """`scores` and `grades` are those of the validation pairs, and calibrate the probability."""
     slope, intercept = fit_logistic(log_odds(scores), grades >= SAME_FROM, np.array([1.0, -0.85]))
-    settings = ModelSettings(words.name, words.fingerprint, max(slope, 0.02), intercept)
+    inputs = (ENCODERS, features.VERSION, words.name, words.fingerprint)
+    settings = ModelSettings(*inputs, max(slope, 0.02), intercept)
     write_tensors(weights, folder / HEAD)
     (folder / folders.SETTINGS).write_text(folders.settings_json("nas", settings))
 
