@@ -78,6 +78,29 @@ def test_our_seeds_grow_into_all_five_kinds_scored_by_rule(command):
     assert len(texts) == len(dict(texts))  # no sentence is in two splits
 
 
+@pytest.mark.parametrize(
+    ("text", "negated"),
+    [
+        ("The patient started warfarin in May.", "The patient did not start warfarin in May."),
+        ("Prices fell last May.", "Prices did not fall last May."),
+        ("Two witnesses signed the will.", "Two witnesses did not sign the will."),
+        ("Three nurses checked the chart.", "Three nurses did not check the chart."),
+        ("Take two tablets with food.", None),
+        ("Store the tablets in a cool place.", None),
+        ("The seller used to offer free returns.", None),
+        ("The store used to sell toys.", None),
+        ("A dog and a red ball in the air.", None),
+        ("Prince Philip hospitalised in London", None),
+    ],
+)
+def test_a_noun_is_not_taken_for_the_verb(text, negated):
+    if negated:
+        assert forms_of(text).once[0] == negated
+    else:
+        with pytest.raises(CannotNegateError):
+            forms_of(text)
+
+
 def test_opposite_halves_are_not_called_the_same(command, tmp_path):
     table = "a,b,score\nIt is cheap and safe for pets.,It is safe and cheap for pets.,95\n"
     rows, _ = negate(command, tmp_path, table)

@@ -14,6 +14,7 @@ from samesense.cli.options import (
     add_scorer_options,
     add_verbatim_option,
     load_scorer,
+    warn_of_blind_spots,
 )
 from samesense.cli.records import Records, Wanted, read_records, spooled
 from samesense.duplicates.preference import RULES, preferred_order, read_preference
@@ -75,6 +76,7 @@ def run(args: argparse.Namespace) -> int:
         writers = _open_tables(args, new, type((ids or [0])[0]), stack)
         page = stack.enter_context(atomic_path(args.report)) if args.report else None
         scorer = load_scorer(args)
+        warn_of_blind_spots(args, "it can merge rows that differ in them")
         found, saved = _find(args, scorer, old, new, order)
 
         output, keep, conflicts = writers
@@ -213,6 +215,11 @@ def _tell(summary: str, old: Records, new: Records, writers: list[TableWriter]) 
     tell_of_writing(writers)
     notice(summary)
     for records in (old, new):
+        if repeats := len(records.ids) - len(set(records.ids)):
+            notice(
+                f"{records.table.name}: {repeats:,} ids repeat an earlier one, so duplicate_of may "
+                "not name one row. Give --id a column that differs in every row."
+            )
         if records.errors:
             row, error = next(iter(records.errors.items()))
             notice(

@@ -11,6 +11,7 @@ from samesense.cli.options import (
     add_scorer_options,
     add_verbatim_option,
     load_scorer,
+    warn_of_blind_spots,
 )
 from samesense.errors import SamesenseError
 
@@ -114,6 +115,7 @@ def run(args: argparse.Namespace) -> int:
     book, upload = gradebook_target(args, work)
     check_targets(args, work, upload, own)
     marker = load_scorer(args).marker()  # last, so that a mistake above costs no download
+    warn_of_blind_spots(args, "check every mark")
     with progress(len(work.answers), "answers") as bar:
         given = own.given if own else {}
         marked = mark_class(marker, work, keys, given, step=args.step, advance=bar.update)

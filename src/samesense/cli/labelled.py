@@ -1,6 +1,7 @@
 """Reading a table of pairs with their right answers, for `evaluate` and `train`."""
 
 import argparse
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -94,7 +95,8 @@ def read_labelled(args: argparse.Namespace, prefer_labels: bool = False) -> Labe
             read_labels(gold, args.positive)
     except SamesenseError as error:
         place = f"{table.name}, column {table.columns[gold_at]!r}"
-        raise SamesenseError(f"{place}: {error}", code=error.code) from error
+        by_row = re.sub(r"^At index (\d+)", lambda at: f"In row {rows[int(at[1])]}", str(error))
+        raise SamesenseError(f"{place}: {by_row}", code=error.code) from error
     return Labelled(pairs, gold, rows, skipped)
 
 

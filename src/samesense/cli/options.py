@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from samesense.cli.console import notice
 from samesense.errors import SamesenseError
 from samesense.loading import load, method_name, method_options
 from samesense.methods import METHODS
@@ -110,6 +111,12 @@ def load_scorers(args: argparse.Namespace) -> dict[str, Scorer]:
         str(each): load(each, **{name: value for name, value in given.items() if name in options})
         for each, options in takes.items()
     }
+
+
+def warn_of_blind_spots(args: argparse.Namespace, so: str) -> None:
+    """For the jobs that act on a verdict."""
+    if (name := method_name((args.methods or ["sense"])[0])) != "sense":
+        notice(f"The method {name} misses changed numbers, opposites and word order, so {so}.")
 
 
 def require_corpus(scorer: Scorer, job: str) -> None:

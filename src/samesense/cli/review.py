@@ -7,7 +7,12 @@ from typing import Any
 
 from samesense.cli.console import notice, printable
 from samesense.cli.grade import step_size
-from samesense.cli.options import add_scorer_options, given_options, load_scorer
+from samesense.cli.options import (
+    add_scorer_options,
+    given_options,
+    load_scorer,
+    warn_of_blind_spots,
+)
 
 USUAL_PORT = 8765
 USUAL_SESSION = "samesense-review.sqlite"
@@ -59,6 +64,7 @@ def run(args: argparse.Namespace) -> int:
 
     delivery = read_answers(args.files, args.attempt or "last") if args.files else Delivery()
     delivery.key = read_key(args.key) if args.key else []
+    warn_of_blind_spots(args, "check every mark")
     load = cache(lambda: load_scorer(args).marker())
     with launch.listen(args.port, USUAL_PORT) as listener:
         if args.methods or given_options(args):

@@ -28,7 +28,7 @@ def render_report(
 
     def pair(a: int, b: int, comparison: Comparison) -> str:
         first, second = _marked(texts[a] or "", texts[b] or "")
-        lines = [(a, first, "other"), (b, second, "own")][first == second :]
+        lines = [(a, first, "other"), (b, second, "own")]
         shown = "".join(
             f'<span class="name">{escape(names[row])}</span><p class="{kind}" dir="auto">{text}</p>'
             for row, text, kind in lines

@@ -1,6 +1,7 @@
 """Finding a statement's main verb. Where there is doubt it finds none."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from samesense.negating.words import look_up
@@ -20,6 +21,10 @@ _QUANTIFIERS = frozenset({"all", "every", "each", "many", "most", "few", "severa
 _HEDGES = frozenset(
     "some something someone somewhere somewhat sometimes only also too already still just "  # noqa: SIM905
     "hardly barely scarcely rarely seldom either".split()
+)
+_NUMBERS = frozenset(
+    "one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty "  # noqa: SIM905
+    "fifty sixty dozen hundred thousand million".split()
 )
 _FREQUENCY = frozenset({"often", "always", "then", "now"})
 
@@ -42,6 +47,8 @@ def main_verb(reading: Reading) -> Verb:
         raise CannotNegateError("it is negated already")
     if _HEDGES.intersection(norms):
         raise CannotNegateError("it has a word such as some, only or also")
+    if "VBP" in look_up(norms[0]).forms and any(is_object(x) or _is_number(x) for x in norms[1:2]):
+        raise CannotNegateError("it is an instruction")
     verb = _choose(reading.tokens, norms)
     if _QUANTIFIERS.intersection(norms[: verb.at]):
         raise CannotNegateError("its subject has a word such as all or most")
@@ -70,7 +77,7 @@ def _choose(tokens: Sequence[Token], norms: list[str]) -> Verb:
             or (possible and norm == "and")
         ):
             break
-        if norm in BE or (norm in MODALS and norms[at - 1] not in words("function", "determiners")):
+        if norm in BE or _is_modal(tokens, at):
             return _unless_object_clause(Verb(at, "", norm), possible, norms)
         if norm in _HAVE and norms[at - 1] != "to":
             later = next((each for each in norms[at + 1 :] if not is_adverb(each)), "")
@@ -81,9 +88,32 @@ def _choose(tokens: Sequence[Token], norms: list[str]) -> Verb:
         if found and _is_sure(found, norms, start, after[0]):
             return _unless_object_clause(found, possible, norms)
         possible += [found] if found else []
-    if len(possible) != 1:
+    if len(possible) != 1 or _may_be_an_object(possible[0], norms):
         raise CannotNegateError("its main verb is unclear")
     return possible[0]
+
+
+def _is_number(norm: str) -> bool:
+    return norm.isdigit() or norm in _NUMBERS
+
+
+def _is_modal(tokens: Sequence[Token], at: int) -> bool:
+    """Not the month May, nor a can, nor the will."""
+    before, after = tokens[at - 1].norm, "".join(each.norm for each in tokens[at + 1 : at + 2])
+    is_noun = before in words("function", "determiners", "prepositions") or not after.isalpha()
+    return tokens[at].text in MODALS and not is_noun
+
+
+def _may_be_an_object(verb: Verb, norms: list[str]) -> bool:
+    """As "toys" is in "It used to sell toys", where the true verb went unseen."""
+    earlier = (
+        look_up(norm).participle and after in words("function", "prepositions") - {"by"}
+        for norm, after in pairwise(norms[1 : verb.at])
+    )
+    is_last = not "".join(norms[verb.at + 1 :]).strip(".!")
+    is_far = verb.at > 3 and "," not in norms[verb.at - 3 : verb.at]
+    described = look_up(norms[verb.at - 1]).adjective and "and" in norms[: verb.at]  # "a red ball"
+    return look_up(norms[verb.at]).noun and (any(earlier) or (is_last and is_far) or described)
 
 
 def _has_opening_phrase(norms: list[str]) -> bool:
@@ -108,7 +138,9 @@ def _as_verb(
     subject, last = norms[start:end], norms[end - 1]
     is_pronoun = len(subject) == 1 and last in _ONE - {"a", "an"} | _PLURALS
     ends_as_noun = last[-1].isalnum() and not is_function_word(last) and look_up(last).noun
-    named = tokens[end - 1].text[0].isupper() and not is_function_word(last)
+    named = end > 1 and tokens[end - 1].text[0].isupper() and not is_function_word(last)
+    if _is_number(last) and (word.plural or end == 1):  # "Two witnesses"
+        return None
     if not word.forms or not (is_pronoun or ends_as_noun or named) or last.endswith("'s"):
         return None
     if (
@@ -119,7 +151,8 @@ def _as_verb(
     ):
         return None
     form = "VBP" if _is_plural(subject, tokens[start:end]) else "VBZ"
-    if form in word.forms:
+    other_past = word.forms.get("VBD") not in (None, norms[at])  # "fell" is seldom done to trees
+    if form in word.forms and not other_past:
         # After "Routers forward", "packets" cannot be the verb: a compound has no plural inside.
         inside = subject[: _head(subject)]
         if later and any(look_up(each).plural and not is_function_word(each) for each in inside):
@@ -127,9 +160,9 @@ def _as_verb(
         return Verb(at, form, word.forms[form])
     # In "Facts stored in two places tend to differ", the past form only describes the subject.
     describes = word.participle and after in words("function", "prepositions")
-    describes = describes and (after == "by" or not (is_pronoun or (named and end > 1)))
-    # "Fell" is the past of another verb; "cut" and "set" are too often nouns.
-    is_past = "VBD" in word.forms and (word.forms["VBD"] != norms[at] or is_pronoun)
+    has_agent = is_pronoun or (named and norms[-1] == ".")  # a headline has no stop
+    describes = describes and (after == "by" or not has_agent)
+    is_past = other_past or ("VBD" in word.forms and is_pronoun)  # "cut" is too often a noun
     if is_past and not (describes or later):
         return Verb(at, "VBD", word.forms["VBD"])
     return None
@@ -157,5 +190,5 @@ def _is_sure(verb: Verb, norms: list[str], start: int, after: str) -> bool:
     if verb.form == "VBD":
         return not word.participle
     # "A cache stores" can only be a subject and its verb: "a" takes no plural.
-    after_a = subject[0] in _ONE and _head(subject) == len(subject) - 1
+    after_a = verb.form == "VBZ" and subject[0] in _ONE and _head(subject) == len(subject) - 1
     return after_a or not (word.noun or word.adjective)

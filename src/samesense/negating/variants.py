@@ -41,8 +41,10 @@ def grow(a: str, b: str, score: float, seed: int) -> Grown:
             sides.append(Forms([], [], [], []))
             refusals.append(str(error))
     variants = {(a, b): Variant(a, b, score, "none")}
+    # Beside a side that is negated already, a variant's count would not be that of its kind.
+    plain = not (read(a).negations or read(b).negations)
     for kind, first, second, own in _plan(a, b, sides[0], sides[1], rng):
-        if first and second and (first, second) not in variants:
+        if first and second and (own or plain) and (first, second) not in variants:
             scaled = (100 if own else score) * rng.uniform(*FACTORS[kind])
             variants[first, second] = Variant(first, second, round(scaled, 1), kind)
     return Grown(list(variants.values()), refusals)

@@ -79,7 +79,12 @@ class Mcesta:
                 verdict="same" if chance >= self._threshold else "different",
                 unsure=abs(chance - self._threshold) < UNSURE_WITHIN
                 or not (self._any_language or all(map(is_english, pair))),
-                reason=_reason(chance >= self._threshold, scores[at], fired[at][0]),
+                reason=_reason(
+                    chance >= self._threshold,
+                    scores[at],
+                    fired[at][0],
+                    {name: values[at] for name, values in weights.items()},
+                ),
                 signals={name: float(values[at]) for name, values in (signals | weights).items()},
                 rules=fired[at],
                 signature=self.signature,
@@ -112,10 +117,12 @@ def _refuse_unless_shipped(folder: Path, own: str, other: str) -> None:
         )
 
 
-def _reason(same: bool, score: float, strongest: FiredRule) -> str:
+def _reason(same: bool, score: float, strongest: FiredRule, weights: dict[str, float]) -> str:
+    said = f"They score {score:.2f}, {'enough' if same else 'too little'} for a paraphrase"
+    if weights:
+        shares = (f"{_IN_WORDS[name]} {weights[f'{name}_weight']:.0%}" for name in _IN_WORDS)
+        return f"{said}, weighing {', '.join(shares)}."
     words = strongest.rule.split()
     conditions = words[1 : [word.lower() for word in words].index("then")]
-    return (
-        f"They score {score:.2f}, {'enough' if same else 'too little'} for a paraphrase; the "
-        f"strongest rule found that {' '.join(_IN_WORDS.get(x, x.lower()) for x in conditions)}."
-    )
+    found = " ".join(_IN_WORDS.get(word, word.lower()) for word in conditions)
+    return f"{said}; the strongest rule found that {found}."

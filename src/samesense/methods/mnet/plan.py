@@ -47,6 +47,12 @@ class Plan:
         self._encoder = None
         if thetas.keys() & {"cs", "ed"} or "meaning" in self.searches:
             self._encoder = Encoder(encoder or (hub.ALBERT if paper else hub.MINILM), runtime)
+        if (encoder and not self._encoder) or (word_vectors and not self._words):
+            raise SamesenseError(
+                f"The layers {', '.join(thetas)} would leave an option unused: cs and ed read the "
+                "encoder, and wmd the word vectors. Add such a layer, or leave the option out.",
+                code="bad-option",
+            )
         parts = {
             "layers": "+".join(f"{name}>{value:g}" for name, value in thetas.items()),
             "neighbours": "all" if self.cap is None else str(self.cap),
@@ -74,7 +80,8 @@ def _layers(given: str | Iterable[str | Measure]) -> list[Layer]:
         for each in (given if isinstance(given, Iterable) else [given])
     ]
     names = [layer.name for layer in layers]
-    taken = [x.name for x in layers if x.name in LAYERS and x is not LAYERS[x.name]]
+    signals = (*LAYERS, *(f"{name}_local" for name in names), "raw", "divergence")
+    taken = [x.name for x in layers if x.name in signals and x is not LAYERS.get(x.name)]
     if not names or taken or len(set(names)) < len(names):
         raise SamesenseError(
             f"The layers are {', '.join(names) or 'none'}. Give one or more of "

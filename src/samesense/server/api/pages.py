@@ -46,9 +46,10 @@ def add_pages(app: FastAPI, scorer: Scorer) -> None:
 
 
 def _rules_of(scorer: Scorer) -> RuleSet | None:
-    """A method keeps its `rules` on itself or on its `decider`."""
+    """A method keeps its `rules` on itself, or on its `decider` or `scoring`."""
     method = method_of(scorer)
-    rules = getattr(getattr(method, "decider", method), "rules", None)
+    holder = getattr(method, "decider", None) or getattr(method, "scoring", method)
+    rules = getattr(holder, "rules", None)
     return rules if isinstance(rules, RuleSet) else None
 
 

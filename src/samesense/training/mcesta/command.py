@@ -116,7 +116,10 @@ def train_on(
                 f"Kept epoch {best} of {len(history)}, which had the least validation loss."
             )
         signature = load(settings).signature
-    notes.append(f"τ is {settings.tau:.3f}, for the best F1 on {len(validation):,} pairs.")
+    notes.append(
+        f"τ is {settings.tau:.3f}, for the best F1 on {len(validation):,} pairs. The threshold is "
+        "the probability at that score."
+    )
     threshold = round(float(_chances(settings, settings.tau)), 6)
     return Training(
         Path(out),
