@@ -29,15 +29,16 @@ COMBINATIONS = [each for size in range(2, 6) for each in combinations(LAYERS, si
 CLAIMED = ("po+wmd", "po+ed+wmd", "cs+po", "cs+po+ed", "cs+po+wmd", "cs+po+ed+wmd")
 SETS = {
     "sts16": ("sts16/test", None),
-    "sts16 headlines": ("sts16/test", "headlines"),
-    "sts15 images": ("sts15/test", "images"),
+    "sts16 apart from stsb": ("sts16/test", {"in_stsb": ""}),
+    "sts16 headlines": ("sts16/test", {"genre": "headlines"}),
+    "sts15 images": ("sts15/test", {"genre": "images"}),
     "stsb/test": ("stsb/test", None),
 }
 SETTINGS = {"default": {}, "paper": {"paper": True}}
 
 
-def graded(data, name, genre=None):
-    rows = [x for x in read_split(data, f"pairs/{name}") if genre in (None, x.get("genre"))]
+def graded(data, name, where=None):
+    rows = [x for x in read_split(data, f"pairs/{name}") if (where or {}).items() <= x.items()]
     return papers.pairs_of(rows), np.array([float(row["score"]) / 5 for row in rows])
 
 
@@ -72,12 +73,15 @@ def defaults(args):
             name: metrics.pearson(joined(signals, layers), gold) for name, signals in found.items()
         }
     papers.print_table(dict(sorted(table.items(), key=lambda row: -row[1]["usual θ"])))
+    for name, signals in found.items():
+        moved = joined(signals, USUAL_LAYERS) != joined(signals, USUAL_LAYERS, False)
+        print(f"  {name}: neighbourhoods move {moved.mean():.1%} of the default layers' scores")
     slope, intercept = fit_logistic(10 * (joined(usual, USUAL_LAYERS) - 0.75), gold >= 0.8)
     print(f"  probability: slope {10 * slope:.1f}, midpoint {0.75 - intercept / slope / 10:.3f}")
 
 
 def grid(args):
-    """All 26 combinations by nine metrics, on four sets, in two settings, with and without."""
+    """All 26 combinations by nine metrics, on five sets, in two settings, with and without."""
     rows, pearson = [], {}
     for (name, place), (setting, options) in product(SETS.items(), SETTINGS.items()):
         pairs, gold = graded(args.data, *place)

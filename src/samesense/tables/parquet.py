@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,8 +16,17 @@ _BATCH_ROWS = 4096
 _BATCH_CHARACTERS = 8_000_000
 
 
+def _require_pyarrow(name: object) -> None:
+    if not find_spec("pyarrow"):
+        raise SamesenseError(
+            f"{name} is Parquet, which needs pyarrow. Run `pip install 'samesense[parquet]'`.",
+            code="missing-extra",
+        )
+
+
 def read_parquet(name: str, stream: IO[bytes], size: int, notes: list[str]) -> Table:
     """Open a Parquet file. Its cells keep their types. `size` is the file's on disk."""
+    _require_pyarrow(name)
     import pyarrow.parquet
 
     with _reading(name):
@@ -111,6 +121,7 @@ def parquet_sink(
     path: Path, columns: Sequence[str], types: Mapping[str, type], like: Table | None
 ) -> Iterator[Callable[[Sequence[Cell]], None]]:
     """Yield a function that adds a row; the file is put together when the block ends."""
+    _require_pyarrow("The output")
     import pyarrow as pa
 
     arrow = {str: pa.string(), float: pa.float64(), int: pa.int64(), bool: pa.bool_()}
