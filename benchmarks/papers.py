@@ -6,6 +6,7 @@ import json
 import pickle
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -38,9 +39,19 @@ def digest(key):
     return hashlib.sha256(repr(key).encode()).hexdigest()[:16]
 
 
+@cache
+def _code():
+    root = Path(__file__).parents[1]
+    paths = sorted(
+        x for part in ("src", "benchmarks", "datasets") for x in (root / part).rglob("*")
+    )
+    inputs = (x for x in paths if x.suffix in (".py", ".rules", ".csv") and CACHE not in x.parents)
+    return digest([path.read_bytes() for path in inputs])
+
+
 def kept(key, compute):
-    """Return a slow result, from the disk if an earlier run got it. Empty .cache to start anew."""
-    path = CACHE / f"{digest(key)}.pickle"
+    """Return a slow result, from the disk if an interrupted run of the same code got it."""
+    path = CACHE / f"{digest((_code(), key))}.pickle"
     if not path.exists():
         CACHE.mkdir(exist_ok=True)
         path.with_suffix(".part").write_bytes(pickle.dumps(compute()))

@@ -135,9 +135,9 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--clients", type=int, default=32)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--pairs", type=int, default=3000, help="in each round")
-    parser.add_argument("--alone", type=int, default=300, help="of those, sent again by 1 client")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--pairs", type=int, default=2000, help="in each round")
+    parser.add_argument("--alone", type=int, default=100, help="of those, sent again by 1 client")
     parser.add_argument("--requests", type=int, default=50_000, help="for memory")
     args, flags = parser.parse_known_args()
     pairs = [pair for pair in fresh_pairs(args.data) if all(map(str.strip, pair))]

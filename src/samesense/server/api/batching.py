@@ -13,6 +13,7 @@ Work = Callable[[list[Any]], Sequence[Any]]
 
 QUEUE = 512
 TURN = 50_000  # characters: some 200 pairs of sentences, which batch well and end soon
+_PAUSE, _MOST_PAUSES = 0.001, 20  # seconds, for each caller answered beyond the first
 _OVERHEAD = 100  # what an item costs however short it is, in characters
 
 
@@ -25,7 +26,7 @@ class _Job:
 
 
 class Batcher:
-    """Runs one turn at a time in a thread, and gathers the next meanwhile, so none waits to fill.
+    """Runs one turn at a time in a thread, and gathers the next meanwhile.
 
     Use it from the event loop only.
     """
@@ -57,7 +58,17 @@ class Batcher:
 
     async def _take_turns(self) -> None:
         while self._jobs:
-            await self._run(self._next_turn())
+            turn = self._next_turn()
+            await self._run(turn)
+            answered = sum(job.answer.done() for job in turn)
+            await self._gather(len(self._jobs) + answered, min(answered - 1, _MOST_PAUSES))
+
+    async def _gather(self, expected: int, pauses: int) -> None:
+        """Callers who were just answered often ask again at once, and a fuller turn runs faster."""
+        for _ in range(pauses):
+            if len(self._jobs) >= expected:
+                return
+            await asyncio.sleep(_PAUSE)
 
     def _next_turn(self) -> dict[_Job, list[Any]]:
         work, room = next(iter(self._jobs)).work, TURN
