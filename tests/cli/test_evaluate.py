@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from samesense import load
 from samesense.cli import main
 from samesense.cli.labelled import add_gold_options, read_labelled
 from samesense.cli.options import add_pair_table_options
@@ -22,7 +23,7 @@ class Overlap:
         self.threshold = threshold
         self.signature = f"overlap:{threshold}"
 
-    def compare_many(self, pairs):
+    def compare(self, pairs, *, explain=False):
         sets = [(set(a.split()), set(b.split())) for a, b in pairs]
         return [
             Comparison(
@@ -36,7 +37,7 @@ class Overlap:
 
 @pytest.fixture
 def scorers(monkeypatch):
-    chosen = {"strict": Overlap(0.9)}
+    chosen = {"strict": load(Overlap(0.9))}
     monkeypatch.setattr("samesense.cli.evaluate.load_scorers", lambda args: chosen)
     return chosen
 
@@ -77,7 +78,7 @@ def test_options_choose_the_gold(run, options, field, value):
 
 
 def test_two_methods_get_mcnemar(run, scorers):
-    scorers["loose"] = Overlap(0.3)
+    scorers["loose"] = load(Overlap(0.3))
     table = BOTH + "a b,a c,1,no\n" * 600  # more than one chunk
     options = ["--gold", "label", "--method", "sense", "--method", "cosine"]
     data = json.loads(run(table, "--json", *options)[1])
