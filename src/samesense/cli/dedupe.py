@@ -13,6 +13,7 @@ from samesense.cli.options import (
     add_reading_options,
     add_scorer_options,
     add_verbatim_option,
+    chosen_method,
     load_scorer,
     warn_of_blind_spots,
 )
@@ -21,7 +22,6 @@ from samesense.duplicates.preference import RULES, preferred_order, read_prefere
 from samesense.duplicates.result import Duplicates
 from samesense.errors import SamesenseError
 from samesense.files import atomic_path
-from samesense.loading import method_name
 from samesense.scorer import matcher_of, over
 from samesense.tables import Cell, TableWriter, added_names, write_table
 
@@ -127,7 +127,7 @@ def _check_flags(args: argparse.Namespace) -> None:
         problem = "--against-column and --against-sheet describe a second table. Add --against."
     if args.against is not None and args.prefer != "first":
         problem = "With --against, the other table's rows always stay. Leave out --prefer."
-    if args.conflicts and (method := method_name((args.methods or ["sense"])[0])) != "sense":
+    if args.conflicts and (method := chosen_method(args)) != "sense":
         problem = f"--method {method} cannot tell a contradiction. Leave it out for --conflicts."
     if "" in paths.values():
         problem = "A file's name is empty. Name the file, or leave its flag out."

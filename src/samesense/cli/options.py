@@ -113,9 +113,13 @@ def load_scorers(args: argparse.Namespace) -> dict[str, Scorer]:
     }
 
 
+def chosen_method(args: argparse.Namespace) -> str:
+    return method_name((args.methods or ["sense"])[0])
+
+
 def warn_of_blind_spots(args: argparse.Namespace, so: str) -> None:
     """For the jobs that act on a verdict."""
-    if (name := method_name((args.methods or ["sense"])[0])) != "sense":
+    if (name := chosen_method(args)) != "sense":
         notice(f"The method {name} misses changed numbers, opposites and word order, so {so}.")
 
 

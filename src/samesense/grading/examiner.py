@@ -9,12 +9,13 @@ from samesense.grading.conflicts import denial, mix_up, wrong_values
 from samesense.grading.key import Key
 from samesense.grading.key_points import by_points
 from samesense.grading.passages import read_in_full
-from samesense.grading.readers import Chances, Floats, Reader
+from samesense.grading.readers import Chances, Reader
 from samesense.grading.result import Grade
 from samesense.grading.rubric import Finding, Rubric
 from samesense.grading.scale import CLEAR, WORTH_A_LOOK, Standing, standing
 from samesense.grading.screening import Screen
 from samesense.grading.words import Words, coverage, is_copy, words_of
+from samesense.methods.chances import Floats
 
 NEAREST = 3  # references, and wrong answers, that an answer is read against
 TERM = 2  # content words: so few name a thing, and state nothing

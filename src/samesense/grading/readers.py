@@ -6,11 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from samesense.grading.fitted import Fitted
 from samesense.grading.words import Words, coverage, words_of
-from samesense.methods.chances import logistic
+from samesense.methods.chances import Floats, logistic
 from samesense.methods.sense import Sense
 from samesense.results import Comparison, Method, run_method
 from samesense.runtime.checkpoint import Array
@@ -19,7 +18,6 @@ from samesense.signals.cross_encoder import logits
 from samesense.signals.tidy import tidy
 from samesense.text import is_function_word
 
-Floats = NDArray[np.float64]
 WordPair = tuple[Words, Words]
 
 _VECTORS_KEPT = 20_000

@@ -28,14 +28,18 @@ def _open(
 
         building.build(folder, source, adapter, pairs, settings.int8)
 
-    depends_on = (GRAPH_VERSION, name, source.revision, pairs, settings.int8)
+    depends_on = _depends_on(name, source, pairs, settings)
     network = Network(cached(str(source), depends_on, build), settings)
     return network, f"{name}/{network.precision}"
 
 
+def _depends_on(name: str, source: hub.Source, pairs: bool, settings: Settings) -> object:
+    return GRAPH_VERSION, name, source.revision, pairs, settings.int8
+
+
 def needs_download(encoder: str, settings: Settings) -> bool:
     source = hub.find(encoder)
-    depends_on = (GRAPH_VERSION, str(source), source.revision, False, settings.int8)
+    depends_on = _depends_on(str(source), source, False, settings)
     return not (folder_for(str(source), depends_on).is_dir() or source.is_downloaded())
 
 
@@ -54,9 +58,7 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> Array:
         """Return unit vectors."""
-        vectors = self.pooled(texts)
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-        return vectors
+        return to_unit(self.pooled(texts))
 
     def pooled(self, texts: Sequence[str]) -> Array:
         """Return the model's own vectors. A text past the window is the mean of its pieces."""
@@ -69,6 +71,12 @@ class Encoder:
             vectors = np.add.reduceat(vectors, counts.cumsum() - counts)
             vectors /= counts[:, None]
         return vectors[[position[text] for text in texts]]
+
+
+def to_unit(vectors: Array) -> Array:
+    """Scale each row to length 1, in place. A row of zeros stays so."""
+    vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+    return vectors
 
 
 def windows(row: Tokens, window: int) -> list[Tokens]:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from samesense.runtime.checkpoint import Array
+from samesense.runtime.models import to_unit
 from samesense.runtime.word_vectors import WordVectors
 from samesense.text import is_function_word
 
@@ -30,8 +31,7 @@ def bags(texts: Sequence[Sequence[str]], vectors: WordVectors) -> list[Bag | Non
     known = vectors.of(word for words in texts for word in words)
     if not known:
         return [None] * len(texts)
-    table = np.array(list(known.values()))
-    table /= np.maximum(np.linalg.norm(table, axis=1, keepdims=True), 1e-12)
+    table = to_unit(np.array(list(known.values())))
     row_of = {word: row for row, word in enumerate(known)}
 
     def bag(words: Sequence[str]) -> Bag | None:

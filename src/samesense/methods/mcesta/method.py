@@ -9,7 +9,14 @@ from samesense.errors import SamesenseError
 from samesense.methods import folders
 from samesense.methods.chances import UNSURE_WITHIN, logistic
 from samesense.methods.mcesta.folder import RULES, SHIPPED, WEIGHTED, WINDOW, ModelSettings
-from samesense.methods.mcesta.scoring import FORMS, MAN_FORMS, Signals, measure, open_scoring
+from samesense.methods.mcesta.scoring import (
+    FORMS,
+    MAN_FORMS,
+    ByRules,
+    Signals,
+    measure,
+    open_scoring,
+)
 from samesense.methods.options import check_choice, check_threshold
 from samesense.results import Comparison, FiredRule, Pair
 from samesense.runtime import Encoder, Settings, hub
@@ -47,6 +54,7 @@ class Mcesta:
                 "The weighted form reads no rule file. Leave out one of the two.", "bad-option"
             )
         self.scoring = open_scoring(form, rules or folder / RULES)
+        self.rules = self.scoring.rules if isinstance(self.scoring, ByRules) else None
         tau, self._slope, self._intercept = settings.tau, settings.slope, settings.intercept
         if form != settings.form:
             _refuse_unless_shipped(folder, f"the form {settings.form}", form)

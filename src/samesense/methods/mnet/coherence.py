@@ -10,6 +10,7 @@ from samesense.limits import check_text
 from samesense.methods.mnet.graph import Graph
 from samesense.methods.options import check_choice, check_share
 from samesense.runtime import Settings
+from samesense.runtime.models import to_unit
 from samesense.runtime.word_vectors import mean_vectors, open_word_vectors
 from samesense.signals.jaccard import jaccard, words_of
 from samesense.text import sentences
@@ -34,8 +35,7 @@ class TextGraph(Graph):
                 code="too-long",
             )
         words = [words_of(each) for each in texts]
-        vectors = mean_vectors(words, open_word_vectors(word_vectors, Settings()))
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
+        vectors = to_unit(mean_vectors(words, open_word_vectors(word_vectors, Settings())))
         cosines = (vectors @ vectors.T).astype(np.float64).clip(0, 1)
         np.fill_diagonal(cosines, 0)
         place = np.arange(len(texts))

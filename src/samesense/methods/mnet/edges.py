@@ -12,6 +12,7 @@ from samesense.errors import SamesenseError
 from samesense.methods.mnet.layers import Layer, Sentence
 from samesense.methods.mnet.plan import Plan
 from samesense.neighbours import NOBODY, Rows, Vectors, nearest, nearest_to
+from samesense.runtime.models import to_unit
 
 MOST_WITHOUT_CAP = 5000  # sentences; all pairs of more would take hours
 CANDIDATES = {"meaning": 1, "words": 2}  # for each place under the cap
@@ -89,8 +90,7 @@ class Linker:
         vectors: Vectors = (
             sparse.csr_array((np.ones(len(words), np.float32), words, starts)) @ table
         )
-        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-        return vectors
+        return to_unit(vectors)
 
     def _above_theta(
         self, layer: Layer, sentences: Sequence[Sentence], a: Rows, b: Rows

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from samesense.fuzzy import load_rules
+from samesense.fuzzy import RuleSet, load_rules
 from samesense.methods.options import check_threshold
 from samesense.methods.sense import folder, scale
 from samesense.methods.sense.decision import Decider
@@ -93,6 +93,10 @@ class Sense:
     def deciding_pieces(self, pairs: Sequence[Pair]) -> list[Judgement]:
         """Return what decided each pair, for fitting and training on."""
         return [finding.judged[0][1] for finding in self._find(pairs)]
+
+    @property
+    def rules(self) -> RuleSet:
+        return self.decider.rules
 
     @property
     def refuses_clashes(self) -> bool:

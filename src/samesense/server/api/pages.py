@@ -46,10 +46,7 @@ def add_pages(app: FastAPI, scorer: Scorer) -> None:
 
 
 def _rules_of(scorer: Scorer) -> RuleSet | None:
-    """A method keeps its `rules` on itself, or on its `decider` or `scoring`."""
-    method = method_of(scorer)
-    holder = getattr(method, "decider", None) or getattr(method, "scoring", method)
-    rules = getattr(holder, "rules", None)
+    rules = getattr(method_of(scorer), "rules", None)
     return rules if isinstance(rules, RuleSet) else None
 
 
