@@ -130,12 +130,12 @@ def english_sources(
         ("asap_sas", 0.15, lambda: scored("grading/asap_sas", named=False)),
         ("pairs, as claims", 1, lambda: claims.among_others(decided, 1400, rng)),
         ("generated: plain", 1, lambda: from_families(plain, rng)),
-        ("generated: everyday", 2, lambda: from_families(everyday, rng)),
+        ("generated: everyday", 1, lambda: from_families(everyday, rng)),
         ("generated: in company", 1, lambda: in_company(short, 600, rng)),
-        ("generated: dressed", 1, lambda: dressed(bare, 3200, rng)),
-        ("generated: templates", 1, lambda: from_templates(7000, rng)),
+        ("generated: dressed", 1, lambda: dressed(bare, 2600, rng)),
+        ("generated: templates", 1, lambda: from_templates(4500, rng)),
         ("generated: edits", 1, lambda: from_edits(natural, 2400, rng)),
-        ("generated: quizzes", 1.5, lambda: answers.quizzes(rng)),
+        ("generated: quizzes", 2, lambda: answers.quizzes(rng)),
         ("generated: evasions", 1, lambda: answers.evasions(data, 400, rng)),
         ("generated: answers", 1, lambda: answers.invented(statements, 900, rng)),
         ("generated: replies", 2, lambda: claims.replies(rng)),
@@ -144,7 +144,7 @@ def english_sources(
         ("generated: extracts", 1, lambda: claims.extracts(data, 900, rng)),
         ("generated: terse", 1, lambda: terse_examples(denied, 2000, rng)),
         ("generated: details", 1, lambda: claims.details(denied, natural, 1500, rng)),
-        ("generated: key points", 8, lambda: answers.key_points(rng)),
+        ("generated: key points", 4, lambda: answers.key_points(rng)),
     ]
 
 

@@ -9,6 +9,7 @@ from samesense.training.generators.sources import records
 
 HELD_OUT_ONE_IN = 6
 STATED, REWORDED, GIST, WRONG, ABSENT = range(5)  # the first four are a point's fields
+TERSE_SHARE = 0.25  # of a key's points, which give only the gist themselves
 _SHARES = (1, 5, 4, 1.5, 4.5)
 
 
@@ -31,7 +32,9 @@ def marked_answers(rng: random.Random, *, held_out: bool = False) -> Iterator[Ma
         said = [point[way] for point, way in zip(points, ways, strict=True) if way != ABSENT]
         answer = _joined(rng.sample(said, len(said)) if rng.random() < 0.4 else said, rng)
         for point, way in zip(points, ways, strict=True):
-            yield Marked(question, answer, point[STATED], *_mark([way]), way == GIST)
+            is_terse = way in (STATED, REWORDED, ABSENT) and rng.random() < TERSE_SHARE
+            listed = point[GIST if is_terse else STATED]
+            yield Marked(question, answer, listed, *_mark([way]), way == GIST or is_terse)
         stated = [point[STATED] for point in points]
         later = (text[0].lower() + text[1:] if text[1].islower() else text for text in stated[1:])
         whole = rng.choice((". ".join(stated), ", and ".join([stated[0], *later]))) + "."
