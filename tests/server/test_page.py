@@ -265,6 +265,8 @@ def test_a_search_opens_the_closest_name_and_an_absent_student_can_get_0(start, 
     client.upload({"quiz.csv": export, "key.csv": sample.key})
     page = visit(client)
     expect(page.locator(".group").last).to_contain_text("Made no attempt")
+    counts = page.locator("#histogram .bar > div").all_inner_texts()
+    assert sum(int(each or 0) for each in counts) == 2
     press(page, "/", *"ann")
     names = ["Student Ann", "Student Anna", "Student Joanna"]
     expect(page.locator("#student-list span")).to_have_text(names)
@@ -273,7 +275,8 @@ def test_a_search_opens_the_closest_name_and_an_absent_student_can_get_0(start, 
     page.get_by_label(f"Mark for: {sample.questions[0]}").fill("0")
     press(page, "Enter")
     expect(page.locator("#paper-total")).to_have_text("Total: 0 / 3")
-    assert len(client.download("gradebook")["rows"]) == 3
+    upload = client.download("gradebook")
+    assert (upload["name"], len(upload["rows"])) == ("quiz-gradebook.csv", 3)
 
 
 def test_a_dropped_file_is_shown_first_and_can_be_undone(client, visit, sample):

@@ -284,7 +284,8 @@ class ReviewService:
                 db.add_download(quiz, "gradebook" if upload else "marks", papers.snapshot(found))
             return [*differences(work, found.values()), *notes]
 
-        return upload.name if upload else f"{shown.name}-marks.{kind}", write
+        # With the quiz's name, so that last week's file is not uploaded in its place.
+        return f"{shown.name}-{upload.name if upload else f'marks.{kind}'}", write
 
     def _states(self, quiz: int) -> tuple[Quiz, list[QuestionState]]:
         with self.session.reading() as db:

@@ -88,7 +88,7 @@ function references(key, chosen) {
 }
 
 function drawHistogram(answers, points) {
-  const marks = answers.filter((answer) => shownMark(answer) !== null);
+  const marks = answers.filter((answer) => shownMark(answer) !== null && !(answer.absent && !answer.mark));
   const fits = (gap) => marks.every((answer) => Number.isInteger(shownMark(answer) / gap));
   const gaps = [1, 0.5, 0.25].filter((gap) => points / gap < MOST_BARS && Number.isInteger(points / gap));
   const gap = gaps.find(fits) ?? gaps.at(-1) ?? points / (MOST_BARS - 1);

@@ -74,7 +74,8 @@ function row(answer) {
     const text = mark === null ? "" : number(mark);
     if (typedOver || input.value === shown) input.value = text;
     shown = text;
-    whose.textContent = mark === null ? "No mark" : now.mark !== null ? "Your mark" : now.doubtful ? "Suggested: check this" : "Suggested";
+    const source = now.doubtful ? "Suggested: check this" : now.verdict ? "Suggested" : "From the export";
+    whose.textContent = mark === null ? "No mark" : now.mark !== null ? "Your mark" : source;
     reads.textContent = now.for_student && `The student reads: ${now.for_student}`;
   };
   input.onchange = async () => {
