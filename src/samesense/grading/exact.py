@@ -44,13 +44,15 @@ def rule_for(reference: str, language: str = ENGLISH) -> Rule | None:
     if found := _PATTERN.fullmatch(text):
         return _pattern(found[1].lower(), found[2])
     text = text.removesuffix(".")
-    if found := _TOLERANCE.fullmatch(text):
-        return _tolerance(found, language)
-    if _HAS_TOLERANCE.fullmatch(text):
+    found, reading = _TOLERANCE.fullmatch(text), read_among(text, language)
+    if found and (rule := _tolerance(found, language)):
+        return rule
+    # With a third number it is working, as in "50 ± 1.96 × 2".
+    if (found or _HAS_TOLERANCE.fullmatch(text)) and len(reading.quantities) < 3:
         raise _unreadable(text, _TOLERANCE_CURE)
     if _OR.search(text):
         return None
-    if value := _result(read_among(text, language)):
+    if value := _result(reading):
         return partial(_by_value, text, value)
     return partial(_by_formula, text) if _last_formula(text) == (0, len(text)) else None
 
@@ -85,13 +87,13 @@ def _pattern(kind: str, pattern: str) -> Rule:
     return rule
 
 
-def _tolerance(found: re.Match[str], language: str) -> Rule:
+def _tolerance(found: re.Match[str], language: str) -> Rule | None:
     unit, after = found["unit"].strip(), found["after"].strip()
     unit = unit or after
     stated = read_among(f"{found['value']} {unit}", language)
     within = read_among(f"{found['within']} {after}", language)
     if len(stated.quantities) != 1 or not within.quantities:
-        raise _unreadable(found[0], _TOLERANCE_CURE)
+        return None
     value, margin = stated.quantities[0], within.quantities[0]
     sort, amount, factor, _ = value.values[0]
     face, reach = value.face or 0.0, abs(margin.face or 0.0)
@@ -187,4 +189,6 @@ def _by_formula(formula: str, answer: Reading, _: Reading) -> Ruling | None:
         found.add(compare_formulas(sides[-1].strip(), wanted[-1].strip()))
     if found & {"equal", "equivalent"}:  # the question may ask for one form: "Expand …"
         return Ruling("right", span, "equal" in found and _names_agree(answer.text, formula))
+    if any(compare_formulas(side.strip(), wanted[-1].strip()) == "equal" for side in sides[1:-1]):
+        return Ruling("right", span, sure=bool(_result(answer)))  # it goes on to put values in
     return Ruling("wrong", span) if "unequal" in found else None
