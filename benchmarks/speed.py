@@ -17,7 +17,7 @@ from peers import MINILM, ROBERTA
 
 import samesense
 from samesense.runtime import Settings, available_cores
-from samesense.runtime.checkpoint import read_tensors
+from samesense.runtime.checkpoint import masks_of, read_tensors
 from samesense.runtime.nodes import Nodes
 from samesense.runtime.session import open_session
 from samesense.scorer import method_of
@@ -138,10 +138,11 @@ def peak(pairs):
     print(f"  one large product: {most / 1e9:.0f} GOP/s")
     for name, width in zip(SIZES, (384, 768), strict=True):
         model, some = method_of(samesense.load(name)), pairs[:1024]
-        layers = len(read_tensors(model.folder / ADAPTER).get("layers", range(12)))
+        masks = masks_of(read_tensors(model.folder / ADAPTER)).values()
+        pruned = sum(2 * width * int((mask == 0).sum()) for mask in masks)
         tokens = sum(len(row.ids) for row in model.pair_model.session.tokenize(some))
         # A token meets 12 width² weights in a layer, and 3 in the last. MiniLM has six layers.
-        work = 2 * tokens * ((12 * (layers - 1) + 3) * width**2 + 6 * 12 * 384**2)
+        work = 2 * tokens * ((12 * 11 + 3) * width**2 - pruned + 6 * 12 * 384**2)
         share = work / timed(partial(model.compare, some)) / most
         print(f"  {name}, from texts to results: {share:.0%} of that")
 

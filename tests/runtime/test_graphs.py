@@ -58,16 +58,19 @@ def test_the_end_of_a_text_past_the_window_counts(tiny):
     assert abs(one - other).max() > 1e-4
 
 
-@pytest.mark.parametrize("kept", [(), (1,)])
-def test_the_trainers_network_agrees_with_the_graph(kept, tiny, texts, tmp_path):
+@pytest.mark.parametrize("widths", [(), (16, 32)])
+def test_the_trainers_network_agrees_with_the_graph(widths, tiny, texts, tmp_path):
     from samesense.fitting.outcome import write_tensors
+    from samesense.runtime.building import read_tokenizer
     from samesense.runtime.checkpoint import read_checkpoint, read_tensors
     from samesense.training.network import TorchCrossEncoder, first_adapter
+    from samesense.training.pruning import prune
 
     folder = tiny("deberta-v2", classes=3)[0]
     base, rng, path = read_checkpoint(folder), np.random.default_rng(0), tmp_path / "adapter"
-    adapter = first_adapter(base, kept=kept)
-    noise = {k: rng.normal(0, 0.03, v.shape) * (k != "layers") for k, v in adapter.items()}
+    pruning = prune(base, read_tokenizer(folder), list(pairwise(texts[:7])), widths)
+    adapter = first_adapter(base, pruning=pruning)
+    noise = {k: rng.normal(0, 0.03, v.shape) * ("neurons" not in k) for k, v in adapter.items()}
     write_tensors({k: v + noise[k] for k, v in adapter.items()}, path)
     graph, _ = open_cross_encoder(folder, Settings("fp32"), path)
     rows = graph.tokenize(list(pairwise(texts[:7])))
@@ -80,7 +83,8 @@ def test_the_trainers_network_agrees_with_the_graph(kept, tiny, texts, tmp_path)
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("layers", np.array([0, 9])),
+        ("0.neurons", np.ones(3)),
+        ("9.neurons", np.ones(128)),
         ("9.qkv.down", np.ones(2)),
         ("0.mix.bias", np.ones(3)),
         ("0.mix.bias", np.full(64, np.nan)),

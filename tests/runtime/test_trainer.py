@@ -2,6 +2,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+import torch
 
 from samesense.fitting.outcome import write_tensors
 from samesense.runtime import Settings
@@ -10,7 +11,8 @@ from samesense.runtime.checkpoint import read_checkpoint
 from samesense.sense import heads
 from samesense.training import trainer
 from samesense.training.examples import Example, labelled
-from samesense.training.network import first_adapter
+from samesense.training.network import TorchCrossEncoder, first_adapter
+from samesense.training.pruning import prune
 
 
 def test_an_interrupted_run_resumes_to_the_same_adapter(tiny, texts, tmp_path, monkeypatch):
@@ -42,7 +44,7 @@ def test_an_interrupted_run_resumes_to_the_same_adapter(tiny, texts, tmp_path, m
         np.testing.assert_allclose(resumed[name], whole[name], atol=1e-6)
 
 
-def test_a_student_with_fewer_layers_learns_what_only_its_teacher_says(tiny, texts, tmp_path):
+def test_a_student_with_fewer_neurons_learns_what_only_its_teacher_says(tiny, texts, tmp_path):
     folder = tiny("deberta-v2", classes=3)[0]
     base, pairs = read_checkpoint(folder), list(pairwise(texts[:5]))
     wanted = np.array([3.0, -3, 3, -3])
@@ -50,8 +52,24 @@ def test_a_student_with_fewer_layers_learns_what_only_its_teacher_says(tiny, tex
         Example(*pair, teacher=(logit,) * len(heads.ALL))
         for pair, logit in zip(pairs, wanted, strict=True)
     ]
-    start, tokenizer = first_adapter(base, kept=(1,)), read_tokenizer(folder)
+    tokenizer = read_tokenizer(folder)
+    start = first_adapter(base, pruning=prune(base, tokenizer, pairs, (16, 16)))
     adapter = trainer.train_adapter(base, tokenizer, start, examples * 800, learning_rate=1e-2)
     write_tensors(adapter, tmp_path / "adapter")
     student = heads.CrossEncoder(folder, tmp_path / "adapter", heads.ALL, Settings("fp32"))
     assert student.logits(pairs)["sameness"] == pytest.approx(wanted, abs=0.7)
+
+
+def test_pruning_takes_the_neurons_that_never_vary_and_changes_nothing(tiny, texts):
+    folder = tiny("deberta-v2", classes=3)[0]
+    base, tokenizer = read_checkpoint(folder), read_tokenizer(folder)
+    weight, bias = (base.weights[f"0.expand.{part}"].copy() for part in ("weight", "bias"))
+    weight[:, ::2], bias[::2] = 0, 2
+    base = base.adapted({"0.expand.weight": weight, "0.expand.bias": bias})
+    pruning = prune(base, tokenizer, list(pairwise(texts[:5])), (len(bias) // 2,))
+    assert pruning["0.neurons"].tolist() == [0, 1] * (len(bias) // 2)
+    ids = torch.tensor([tokenizer.encode(*texts[5:7]).ids])
+    whole, pruned = (
+        TorchCrossEncoder(each, {}, "cpu", False)(ids) for each in (base, base.adapted(pruning))
+    )
+    np.testing.assert_allclose(pruned, whole, atol=1e-5)

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from samesense.runtime.checkpoint import LINEARS, Array, Checkpoint
+from samesense.runtime.checkpoint import LINEARS, Array, Checkpoint, masks_of
 
 
 def linears(layers: range) -> list[str]:
@@ -85,7 +85,7 @@ class Adapted:
     def __init__(
         self, base: Checkpoint, adapter: Mapping[str, Array], device: str, int8: bool
     ) -> None:
-        self._fixed = {name: value for name, value in adapter.items() if name == "layers"}
+        self._fixed = masks_of(adapter)
         base = base.adapted(self._fixed)
         self.base, self.device = base, device
         self.dtype = torch.bfloat16 if int8 and _has_bf16() else torch.float32

@@ -18,6 +18,7 @@ from samesense.runtime.families import FAMILIES, Family
 
 Array = NDArray[np.float32]
 LINEARS = ("qkv", "mix", "expand", "shrink")
+NEURONS = ".neurons"
 LARGE_VOCABULARY = 200_000  # pieces: multilingual models have about 250,000
 _MAPPABLE = {"F16": "<f2", "F32": "<f4"}
 _ACTIVATIONS = {"gelu": "Gelu", "gelu_new": "FastGelu"}
@@ -36,15 +37,12 @@ class Checkpoint:
     def adapted(self, adapter: Mapping[str, Array]) -> "Checkpoint":
         """Add each `NAME.down @ NAME.up` to `NAME.weight`; any other tensor replaces ours.
 
-        `layers` lists those to keep, and the other names count only the kept.
+        `3.neurons` is 1 for each feed-forward neuron that layer 3 keeps. The rest go first.
         """
-        if "layers" in adapter:
-            rest = {name: tensor for name, tensor in adapter.items() if name != "layers"}
-            return self._keeping(adapter["layers"].ravel().tolist()).adapted(rest)
-        weights = dict(self.weights)
+        weights = self._pruned(masks_of(adapter))
         for name, tensor in adapter.items():
             stem, _, part = name.rpartition(".")
-            if part == "up" and f"{stem}.down" in adapter:
+            if name.endswith(NEURONS) or (part == "up" and f"{stem}.down" in adapter):
                 continue
             target = f"{stem}.weight" if part == "down" else name
             try:
@@ -59,14 +57,21 @@ class Checkpoint:
             weights[target] = new
         return replace(self, weights=weights)
 
-    def _keeping(self, layers: list[float]) -> "Checkpoint":
-        if not layers or not set(layers) <= set(range(self.layers)):
-            raise _misfit("layers")
-        weights = {name: value for name, value in self.weights.items() if not name[0].isdigit()}
-        for new, old in enumerate(f"{layer:g}." for layer in layers):
-            own = (name for name in self.weights if name.startswith(old))
-            weights |= {f"{new}.{name.removeprefix(old)}": self.weights[name] for name in own}
-        return replace(self, weights=weights, layers=len(layers))
+    def _pruned(self, masks: Mapping[str, Array]) -> dict[str, Array]:
+        weights = dict(self.weights)
+        for name, mask in masks.items():
+            layer, kept = name.removesuffix(NEURONS), mask == 1
+            bias = weights.get(f"{layer}.expand.bias")
+            if bias is None or bias.shape != kept.shape or not kept.any():
+                raise _misfit(name)
+            weights[f"{layer}.expand.bias"] = bias[kept]
+            weights[f"{layer}.expand.weight"] = weights[f"{layer}.expand.weight"][:, kept]
+            weights[f"{layer}.shrink.weight"] = weights[f"{layer}.shrink.weight"][kept]
+        return weights
+
+
+def masks_of(adapter: Mapping[str, Array]) -> dict[str, Array]:
+    return {name: tensor for name, tensor in adapter.items() if name.endswith(NEURONS)}
 
 
 def _misfit(name: str) -> SamesenseError:

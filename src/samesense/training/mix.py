@@ -24,6 +24,7 @@ from samesense.training.generators.terse import terse_examples
 from samesense.training.splits import read_split
 
 ROUGH_SHARE = 0.08
+ONE_WAY_SHARE = 0.3  # kept for the small model, whose main job is comparing
 LONGEST = 700  # characters a pair; the few above it cost more than they teach
 
 # No example shares a text with these. For answers, the text is the answer with its question.
@@ -54,7 +55,9 @@ def training_mix(
     sources = english_sources(data, work, rng)
     extra = _unlabelled(data, work, rng) if teacher else []
     examples = in_order(spread(sources, times, reserved, rng) + spread(extra, 1, reserved, rng))
-    examples = teachers.taught(examples, teacher, work) if teacher else examples
+    if teacher:
+        examples = [x for x in examples if not x.is_one_way or rng.random() < ONE_WAY_SHARE]
+        examples = teachers.taught(examples, teacher, work)
     return [varied(each, rng) for each in examples]
 
 

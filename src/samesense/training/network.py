@@ -4,7 +4,7 @@ It differs from transformers' in doing less: positions are projected once and sl
 batch's length, and the last layer runs for the first token only.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import torch
@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from samesense.fitting.lora import Adapted, low_rank
-from samesense.runtime.checkpoint import Array, Checkpoint
+from samesense.runtime.checkpoint import Array, Checkpoint, masks_of
 from samesense.sense import heads
 
 _FIRST_HEADS = {  # as blends of the base's contradiction, entailment and neutral
@@ -35,11 +35,10 @@ _FIRST_HEADS = {  # as blends of the base's contradiction, entailment and neutra
 
 
 def first_adapter(
-    base: Checkpoint, rank: int = 32, kept: Sequence[int] = (), frozen: int = 0
+    base: Checkpoint, rank: int = 32, frozen: int = 0, pruning: Mapping[str, Array] | None = None
 ) -> dict[str, Array]:
-    """An adapter that only drops the layers that are not `kept`, with its heads started."""
-    dropping = {"layers": np.array(kept, np.float32)} if 0 < len(kept) < base.layers else {}
-    base = base.adapted(dropping)
+    """An adapter that changes nothing but for its `pruning`, with its heads started."""
+    base = base.adapted(pruning or {})
     layers = range(frozen, base.layers)
     tuned = ("pooler.", *(f"{layer}." for layer in layers))
     adapter = {
@@ -47,7 +46,7 @@ def first_adapter(
         for name, value in base.weights.items()
         if name.startswith(tuned) and name.endswith((".bias", "norm.weight", "pooler.weight"))
     }
-    adapter |= low_rank(base, layers, rank, seed=0) | dropping
+    adapter |= low_rank(base, layers, rank, seed=0) | masks_of(pruning or {})
     rows = [("contradiction", "entailment", "neutral").index(label) for label in base.labels]
     blend = np.array([_FIRST_HEADS[name] for name in heads.ALL], np.float32).T[rows]
     return adapter | {name: base.weights[name] @ blend for name in ("head.weight", "head.bias")}

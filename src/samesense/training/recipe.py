@@ -21,6 +21,8 @@ from samesense.training import fitting, marking, multilingual
 from samesense.training.examples import Example
 from samesense.training.mix import training_mix
 
+PRUNING_PAIRS = 1500
+
 log = logging.getLogger("samesense.training")
 
 
@@ -31,7 +33,7 @@ class Recipe:
     batch_tokens: int
     passes: float = 1  # over the mix
     rank: int = 32
-    layers: tuple[int, ...] = tuple(range(12))  # of the base, that are kept
+    widths: tuple[int, ...] = ()  # the feed-forward neurons that the first layers keep
     frozen: int = 4  # sparing the lowest layers saves a fifth of the work
     teacher: str | None = None
     mix: Callable[[Path, Path, float, Path | None], list[Example]] = training_mix
@@ -47,8 +49,8 @@ RECIPES = {
         batch_tokens=448,
         passes=1.7,
         rank=64,
-        layers=(0, 1, 2, 3, 4, 5, 6, 7, 8, 11),
-        frozen=2,
+        widths=(384,) * 3 + (768,) * 8,  # of 1,536; the last layer runs for one token only
+        frozen=0,  # every pruned layer has to recover
         teacher="large",
     ),
     "multilingual": Recipe(
@@ -79,16 +81,19 @@ def train(size: str, data: Path, work: Path, teacher: Path | None = None) -> Pat
 def _train_adapter(recipe: Recipe, data: Path, work: Path, out: Path, teacher: Path | None) -> None:
     require_torch()
     from samesense.training.network import first_adapter
+    from samesense.training.pruning import prune
     from samesense.training.trainer import train_adapter
 
     examples = recipe.mix(data, work, recipe.passes, teacher)
     files = hub.find(recipe.base).folder()
-    base = read_checkpoint(files)
+    base, tokenizer = read_checkpoint(files), read_tokenizer(files)
+    sample = [(each.a, each.b) for each in examples[:PRUNING_PAIRS]]
+    pruning = prune(base, tokenizer, sample, recipe.widths) if recipe.widths else None
     log.info("Training %s on %d examples", out.name, len(examples))
     adapter = train_adapter(
         base,
-        read_tokenizer(files),
-        first_adapter(base, recipe.rank, recipe.layers, recipe.frozen),
+        tokenizer,
+        first_adapter(base, recipe.rank, recipe.frozen, pruning),
         examples,
         learning_rate=recipe.learning_rate,
         batch_tokens=recipe.batch_tokens,
