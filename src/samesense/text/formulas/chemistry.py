@@ -43,8 +43,8 @@ def read(text: str) -> Reaction | None:
         sides.append(tuple(sorted(filter(None, found))))
     if arrow == "=" and ("+" not in text or _elements(first) != _elements(rest[1])):
         return None  # "P1V1 = P2V2" is algebra
-    if arrow == "←":
-        arrow, sides = "→", sides[::-1]
+    if arrow in ("←", "="):
+        arrow, sides = "→", sides[::-1] if arrow == "←" else sides
     return Reaction(arrow, tuple(sorted(sides) if arrow in ("⇌", "↔") else sides))
 
 

@@ -18,7 +18,7 @@ _QUOTE_REACH = 200  # characters
 _MONEY_SCALE = re.compile(r"[ -]?(k|mm?|mn|bn?|tn)(?!\w)")
 _YEAR = re.compile(r"1[0-9]{3}|2[01][0-9]{2}")
 _PIECE = re.compile(r"[ \u202f-]?([a-zµΩ]{1,20}[²³]?|[^\w\s])(?:(?:\^|(?<=m))[23](?![0-9a-z]))?")
-_MOST_PIECES = 4
+_MOST_PIECES = 5
 _ZERO = {"fahrenheit": 32.0, "kelvin": 273.15}  # each scale's reading at 0 °C
 
 

@@ -21,6 +21,7 @@ _OTHER_DIGIT = re.compile(r"[^\D0-9]")
 _LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _NEXT_WORD = re.compile(r"(?: {1,3}|-)([a-z]{1,20})(?!\w)")
 _WORD = re.compile(r"[a-z]{1,20}(?![\w'])")
+_FLAT_POWER = re.compile(r"([0-9] ?[A-Za-zµ]{1,3}/[cdkm]?[ms])([23])(?!\w)")  # as in 9.8 m/s2
 _LOOK_BACK = 40
 
 
@@ -62,6 +63,8 @@ class Source:
         self.plain = text.translate(_PLAIN)
         if not self.plain.isascii():
             self.plain = _OTHER_DIGIT.sub(lambda x: str(unicodedata.digit(x[0])), self.plain)
+        if "/" in self.plain:
+            self.plain = _FLAT_POWER.sub(lambda x: x[1] + "²³"[int(x[2]) - 2], self.plain)
         self.lower = self.plain.translate(_LOWER)  # str.lower can change the length
 
     def word_at(self, at: int) -> tuple[str, int]:
