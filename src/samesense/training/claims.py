@@ -7,7 +7,7 @@ from pathlib import Path
 
 from samesense.sense.heads import one_way_pair
 from samesense.training.examples import Example
-from samesense.training.generators.dressing import wrapped
+from samesense.training.generators.dressing import as_a_reply, wrapped
 from samesense.training.generators.families import Family
 from samesense.training.generators.sources import records
 from samesense.training.splits import read_split
@@ -15,6 +15,7 @@ from samesense.training.splits import read_split
 SUPPORTED, CONTRADICTED, MISSING = ("supported",), ("contradicted",), ("missing",)
 UNSUPPORTED = CONTRADICTED + MISSING
 _OF_INFERENCE = {"entailment": SUPPORTED, "contradiction": CONTRADICTED, "neutral": MISSING}
+_OF_REPLIES = (SUPPORTED, SUPPORTED, CONTRADICTED, MISSING)
 _SENTENCE = re.compile(r"(?<=[a-z0-9)\"]{2}\.) (?=[A-Z])")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+(?: [A-Z][a-z]+)*|\b\d+\b")
 _JOINT = re.compile(r" (?=(?:was|were|is|are|has|had|in|by|on|after|with) )")
@@ -23,6 +24,7 @@ _DETAIL = re.compile(
     r"(?:in|at|on|near|after|during|because) [\w ]+\."
 )
 _CONDITION = re.compile(r"\b(not|no|never|only|if|unless|nobody|none|few)\b", re.IGNORECASE)
+_FRAMES = ("{}", "It's {}", "That would be {}", "The answer is {}", "It's {}, as it happens")
 _ASIDE = re.compile(r" \([^)]*\)|, (?:which|who|where|including|making) [^.]*(?=\.$)")
 
 
@@ -35,10 +37,30 @@ def replies(rng: random.Random, *, held_out: bool = False) -> list[Example]:
     examples = []
     for question, expected, *texts in records("replies.txt", one_in=7, held_out=held_out):
         asked = question if len(expected.split()) < 5 or rng.random() < 0.5 else ""
-        labels = (SUPPORTED, SUPPORTED, CONTRADICTED, MISSING)
         examples += [
-            claim(text, expected, label, asked) for text, label in zip(texts, labels, strict=True)
+            claim(text, expected, label, asked)
+            for text, label in zip(texts, _OF_REPLIES, strict=True)
         ]
+    return examples
+
+
+def chatty(data: Path, count: int, rng: random.Random) -> list[Example]:
+    """Pleasantries round a reply change nothing, however few its own words are."""
+    rows = read_split(data, "answers/evouna/train")
+    rows = [x for x in rows if 0 < len(x["answer"].split()) <= 4 and len(x["reference"]) < 60]
+    right, wrong = ([x for x in rows if x["score"] == score] for score in "10")
+    written = records("replies.txt", one_in=7)
+    examples = []
+    for _ in range(count):
+        if rng.random() < 0.65:
+            some, label = rng.choice([(right, SUPPORTED)] * 3 + [(wrong, UNSUPPORTED)] * 2)
+            row = rng.choice(some)
+            question, expected = row["question"], row["reference"]
+            text = rng.choice(_FRAMES).format(row["answer"])
+        else:
+            question, expected, *texts = rng.choice(written)
+            text, label = rng.choice([*zip(texts, _OF_REPLIES, strict=True)])
+        examples.append(claim(as_a_reply(text, rng), expected, label, question))
     return examples
 
 

@@ -148,6 +148,7 @@ def english_sources(
         ("generated: terse", 1, lambda: terse_examples(denied, 2000, rng)),
         ("generated: details", 1, lambda: claims.details(denied, natural, 1500, rng)),
         ("generated: key points", 4, lambda: answers.key_points(rng)),
+        ("generated: chatty", 1, lambda: claims.chatty(data, 1000, rng)),
     ]
 
 

@@ -30,6 +30,13 @@ def _wrappers(place: str) -> list[str]:
     return [words for where, words in records("wrappers.txt") if where == place]
 
 
+def as_a_reply(text: str, rng: random.Random) -> str:
+    """Greet, and sign off. Half of the time that is by a question, which takes nothing back."""
+    closings = [each for each in _wrappers("tell_after") if each[-1] == "?" or rng.random() < 0.25]
+    opening = rng.choice(("", *rng.sample(_wrappers("tell_before"), 2)))
+    return f"{opening} {text}{'.' * text[-1].isalnum()} {rng.choice(closings)}".lstrip()
+
+
 def wrapped(text: str, rng: random.Random) -> str:
     mood = "ask" if _ASKS.search(text) else "tell"
     before, after = (rng.choice(_wrappers(f"{mood}_{side}")) for side in ("before", "after"))
