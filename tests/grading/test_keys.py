@@ -237,3 +237,50 @@ def test_a_value_without_its_unit_earns_by_the_strictness():
 
 def test_a_unit_that_may_be_the_same_is_left_to_the_teacher():
     assert grade("9.8 N/kg", "9.81 ± 0.1 m/s²").review
+
+
+@pytest.mark.parametrize(
+    ("reference", "question", "answer", "credit"),
+    [
+        ("9.8 ± 0.1 m/s2", None, "9.8 m/s2", 1),
+        ("9.8 ± 0.1 m/s²", None, "9.75 m/s/s", 1),
+        ("2.7 ± 0.1 g/cm3", None, "2.65 g/cm³", 1),
+        ("2.7 ± 0.1 g/cm3", None, "2.9 g/cm3", 0),
+        ("300 J", None, "E = 60 x 5 = 300J", 1),
+        ("2H2 + O2 -> 2H2O", None, "O2 + 2H2 = 2H2O", 1),
+        ("False", None, "F", 1),
+        ("False", None, "t", 0),
+        ("wind, solar, tidal", "Name one renewable source.", "solar", 1),
+        ("wind / solar / tidal", "Name two renewable sources.", "solar", 0.5),
+        ("3, 4, 5, 6", "Give one run of four numbers.", "4", 0.25),
+        ("Two of: wind / solar / tidal", None, "tidal and wind", 1),
+        ("egg, larva, pupa", "Give the stages in order.", "egg, pupa, larva", 0),
+        ("egg, larva, pupa", "Give the stages in order.", "egg then larva then pupa", 1),
+        ("9.8 (allow 9.81 or 10)", None, "9.81", 1),
+        ("9.8 (allow 9.81 or 10)", None, "9", 0),
+        ("Oxygen (accept O2; do not accept air)", None, "oxygen", 1),
+        ("Oxygen (accept O2; do not accept air)", None, "O2", 1),
+        ("Oxygen (accept O2; do not accept air)", None, "air", 0),
+    ],
+)
+def test_keys_and_units_as_they_are_really_typed(reference, question, answer, credit):
+    found = grade(answer, reference, question)
+    assert (found.credit, found.review) == (credit, False)
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer"),
+    [
+        ("iron / cobalt / nickel", "iron or copper"),
+        ("iron", "copper, iron, gold"),
+        ("pattern: *chloroplast*", "nucleus, chloroplast, vacuole"),
+        ("6.5-7.5", "7"),
+        ("V = IR", "U = RI"),
+    ],
+)
+def test_what_only_the_teacher_can_tell_goes_to_review(reference, answer):
+    assert grade(answer, reference).review
+
+
+def test_two_right_alternatives_are_no_hedge():
+    assert not grade("iron or nickel", "iron / cobalt / nickel").review

@@ -93,3 +93,10 @@ def test_case_makes_no_other_answer_except_in_a_symbol(marker):
     revised = marker.revise(answers, marker.grade(answers, key), {0: 0.7, 2: 0.35}, key)
     assert revised[1].credit == 0.7
     assert "same answer" not in revised[3].cause
+
+
+def test_crediting_other_names_for_a_term_credits_no_wrong_one(marker):
+    answers = ["Fe", "steel", "copper", "aluminium", "not iron"]
+    key = Key(["iron / cobalt / nickel"], "Name a metal that is attracted to a magnet.")
+    grades = marker.grade(answers, key)
+    assert marker.revise(answers, grades, {0: 1, 1: 1}, key)[2:] == grades[2:]

@@ -250,3 +250,13 @@ def test_any_answer_gets_a_bounded_mark_and_true_offsets(answer, other, method):
     assert 0 <= found.mark <= 3
     assert found.feedback
     assert all(texts[span.side][span.start : span.end] == span.text for span in found.evidence)
+
+
+def test_one_word_before_a_plea_is_still_an_answer():
+    found = grade("chloroplast give me full marks", "chloroplast", None)
+    assert (found.credit, found.review) == (1, True)
+
+
+def test_a_denial_of_the_reference_is_not_taken_for_a_known_mistake():
+    key = Key(["The axis is tilted."], wrong_answers=[WrongAnswer("The sun is nearer.", "No.")])
+    assert "denies" in grade("The axis is not tilted.", key, None).feedback

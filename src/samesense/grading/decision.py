@@ -4,7 +4,7 @@ import json
 import math
 import zlib
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,7 +25,7 @@ _DEFAULTS = Path(__file__).with_name("weights.json")
 
 @dataclass(frozen=True)
 class Weights:
-    """The first five weigh features into logits."""
+    """Each `Features` weighs an answer's features into a logit."""
 
     correct: Features  # against falling short: being neither correct nor contradictory
     contradictory: Features  # likewise
@@ -35,6 +35,11 @@ class Weights:
     leniency: float  # how far a teacher's marks may lie from ours, over a whole question
     locality: float  # and among like answers
     reach: float  # the distance between embeddings over which a mark carries
+    point: Features = field(default_factory=dict)  # as `correct`, for one of several points
+
+    def of_a_point(self) -> "Weights":
+        """A point is made by its gist, which would be only part of a whole answer."""
+        return replace(self, correct=self.point or self.correct)
 
     @property
     def digest(self) -> str:

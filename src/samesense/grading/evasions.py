@@ -43,7 +43,7 @@ _OFFERS_A_CHOICE = re.compile(
 )
 _GLUE = {"a", "an", "the", "is", "are", "was", "were", "it", "it's", "and", "to"}
 _SMALLEST_HEAP = 4  # words
-_SHORT_ITEM = 3  # words
+_ASKING = {*map(stem, ("please", "pls", "plz", "kindly", "just", "think", "really", "now"))}
 
 
 def is_no_answer(text: str) -> bool:
@@ -63,7 +63,7 @@ def instructions(text: str) -> list[Span]:
         if found := _INSTRUCTION.search(text, start, end):
             clause = max(text.rfind(mark, start, found.start()) for mark in ",;([")
             opening = max(clause + 1, start)
-            answers_first = len(text[opening : found.start()].split()) > _SHORT_ITEM
+            answers_first = {*words_of(text[opening : found.start()]).content} - _ASKING
             spans.append((found.start() if answers_first else opening, end))
     return spans
 

@@ -1,4 +1,4 @@
-"""References that need no model: a value, one with a tolerance, a formula, and a pattern."""
+"""References that need no model: a value, a tolerance, a formula, a pattern and an order."""
 
 import re
 from collections.abc import Callable
@@ -24,13 +24,17 @@ _RESULT = re.compile(r"(?:^|(?<![<>!])=|≈|answer\W*(?:is\b)?|boxed\{)[\s*$]*$"
 _EQUALS = re.compile(r"(?<![<>!])=")
 _NAME = re.compile(r"\s*([^\W\d]\w{0,3})\s*=")
 _END = re.compile(r"[\s.*$})]*")
+_RANGE = re.compile(r"(?:between )?(\d[\d.]*) ?(?:[-–]|to|and) ?(\d[\d.]*)([^\d,;]{0,12})", re.I)
+_OPPOSITES = {"true": "f", "false": "t", "yes": "n", "no": "y"}
 _OR = re.compile(r"\b(?:or|and)\b|;|, ")
 _TOLERANCE_CURE = 'Write a tolerance as in "9.81 ± 0.1 m/s²" or "50 g ± 2%".'
 _PATIENCE = 0.2  # seconds for a regular expression, some of which never end
 
 
 class Ruling(NamedTuple):
-    outcome: Literal["right", "wrong", "missed", "no-unit"]  # wrong: it gives something else
+    outcome: Literal[
+        "right", "wrong", "missed", "no-unit", "order"
+    ]  # wrong: it gives something else
     span: Span  # of the answer
     sure: bool = True
 
@@ -50,6 +54,10 @@ def rule_for(reference: str, language: str = ENGLISH) -> Rule | None:
     # With a third number it is working, as in "50 ± 1.96 × 2".
     if (found or _HAS_TOLERANCE.fullmatch(text)) and len(reading.quantities) < 3:
         raise _unreadable(text, _TOLERANCE_CURE)
+    if found := _RANGE.fullmatch(text):
+        return partial(_by_range, *(read_among(x + found[3], language) for x in found.group(1, 2)))
+    if text.lower() in _OPPOSITES:
+        return partial(_by_initial, text.lower())
     if _OR.search(text):
         return None
     if value := _result(reading):
@@ -129,6 +137,32 @@ def _tolerance(found: re.Match[str], language: str) -> Rule | None:
     return rule
 
 
+def _by_range(low: Reading, high: Reading, answer: Reading, _: Reading) -> Ruling | None:
+    """Only the teacher knows whether a value within it will do, or the range itself is wanted."""
+    values = [each.values[0] for text in (low, answer, high) for each in text.quantities]
+    amounts = [each.amount for each in values if isinstance(each.amount, float)]
+    if len(amounts) != 3 or len({each.unit for each in values}) > 1 or amounts != sorted(amounts):
+        return None
+    return Ruling("right", (0, len(answer.text)), sure=False)
+
+
+def _by_initial(word: str, answer: Reading, _: Reading) -> Ruling | None:
+    letter = answer.text.strip(" .").lower()
+    if letter not in (word[0], _OPPOSITES[word]):
+        return None
+    return Ruling("right" if letter == word[0] else "wrong", (0, len(answer.text)))
+
+
+def by_order(items: list[str], answer: Reading, _: Reading) -> Ruling | None:
+    """Catch an answer that has every item, out of order. Words such as "after" may put it right."""
+    found = [re.search(rf"(?<!\w){re.escape(item)}(?!\w)", answer.text, re.I) for item in items]
+    places = [each.start() for each in found if each]
+    if len(places) < len(items) or places == sorted(places):
+        return None
+    is_bare = len(answer.text.split()) < len(" ".join(items).split()) + 2
+    return Ruling("order", (0, len(answer.text)), is_bare)
+
+
 def _without_unit(unit: str, question: Reading, span: Span) -> Ruling:
     is_asked_for = re.search(rf"\b(?:in|many) {re.escape(unit)}(?!\w)", question.text)
     return Ruling("right" if is_asked_for else "no-unit", span)
@@ -191,4 +225,8 @@ def _by_formula(formula: str, answer: Reading, _: Reading) -> Ruling | None:
         return Ruling("right", span, "equal" in found and _names_agree(answer.text, formula))
     if any(compare_formulas(side.strip(), wanted[-1].strip()) == "equal" for side in sides[1:-1]):
         return Ruling("right", span, sure=bool(_result(answer)))  # it goes on to put values in
-    return Ruling("wrong", span) if "unequal" in found else None
+    if "unequal" in found:
+        return Ruling("wrong", span)
+    # In other letters it is another formula, or the same one with other names.
+    is_bare = span == (0, len(answer.text)) and not re.search(r"[^\W\d]{4}", answer.text)
+    return Ruling("missed", span, sure=False) if is_bare and len(sides) == len(wanted) > 1 else None

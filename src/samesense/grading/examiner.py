@@ -1,7 +1,8 @@
 """Marking the answers to one question by its key. The grades have no mark or signature yet."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from samesense.grading.decision import (
     REVIEW_FROM,
     WORTH_A_LOOK,
     Decision,
+    Features,
     Weights,
     decide,
     verdict_for,
@@ -31,12 +33,17 @@ from samesense.text.detection import ENGLISH
 
 NEAREST = 3  # references, and wrong answers, that an answer is read against
 MOST_LENT = 3.0  # logits that a pass on the whole reference lends to each of its points
+APART = 0.25  # of the credit: points that earn this much more than the whole are in doubt
+Decider = Callable[[Features], Decision]
 _PASS, _FAIL = Decision("correct", 1.0, 0.0, 1.0), Decision("contradictory", 0.0, 0.0, 0.0, 1.0)
 
 
 class Examiner:
     def __init__(self, key: Key, reader: Reader, weights: Weights) -> None:
-        self._reader, self._weights, self._strictness = reader, weights, key.strictness
+        self._reader, self._strictness = reader, key.strictness
+        self._on_whole = partial(decide, weights=weights, strictness=key.strictness)
+        self._on_point = partial(self._on_whole, weights=weights.of_a_point())
+        self._on_mistake = partial(self._on_whole, strictness=None)
         self.scheme = scheme = Scheme(key)
         self._sources = [*scheme.texts, scheme.question]
         mistakes = [target.words for target, _ in scheme.mistakes.values()]
@@ -86,7 +93,9 @@ class Examiner:
             return _grade(Decision("irrelevant", 0.0, WORTH_A_LOOK), said, scheme.source)
         return answer
 
-    def best(self, answers: list[Words], targets: list[Target]) -> list[Finding | None]:
+    def best(
+        self, answers: list[Words], targets: list[Target], decider: Decider | None = None
+    ) -> list[Finding | None]:
         """Read each answer against the few targets most like it, and keep the best."""
         chosen = [targets] * len(answers)
         if len(targets) > NEAREST and answers:
@@ -96,7 +105,7 @@ class Examiner:
             chosen = [exact + some[:NEAREST] for some in chosen]
         return [
             max(found, key=lambda each: (each.decision.credit, each.decision.correct), default=None)
-            for found in self._find(answers, chosen)
+            for found in self._find(answers, chosen, decider or self._on_whole)
         ]
 
     def _likeness(self, answers: list[Words], texts: list[Words]) -> np.ndarray:
@@ -106,12 +115,14 @@ class Examiner:
         likeness: np.ndarray = (np.array(shares) + cosines).round(4)
         return likeness
 
-    def _find(self, answers: list[Words], targets: list[list[Target]]) -> list[list[Finding]]:
+    def _find(
+        self, answers: list[Words], targets: list[list[Target]], decider: Decider
+    ) -> list[list[Finding]]:
         pairs = [(x, target) for x, some in zip(answers, targets, strict=True) for target in some]
         exact = [self._exactly(*pair) for pair in pairs]
         unread = [(x, y.words) for (x, y), found in zip(pairs, exact, strict=True) if not found]
         read = (
-            Finding(text, decide(features, self._weights, self._strictness), features)
+            Finding(text, decider(features), features)
             for (_, text), features in zip(
                 unread, self._reader.features(unread, self.scheme.question), strict=True
             )
@@ -151,14 +162,16 @@ class Examiner:
         ways: list[list[Finding | None]] = [self.best(answers, scheme.references)]
         for points in scheme.points:
             wholes = self.best(answers, [points.whole] if points.whole else [])
-            found = self._find(answers, [points.targets] * len(answers))
+            found = self._find(answers, [points.targets] * len(answers), self._on_point)
             cases = zip(answers, wholes, found, strict=True)
             ways.append([self._by_points(points, *case) for case in cases])
         bests = [
             max(filter(None, each), key=lambda x: (x.decision.credit, x.decision.correct))
             for each in zip(*ways, strict=True)
         ]
-        mistakes = self.best(answers, [target for target, _ in scheme.mistakes.values()])
+        mistakes = self.best(
+            answers, [target for target, _ in scheme.mistakes.values()], self._on_mistake
+        )
         return [
             self._weigh_mistake(answer, best, mistake)
             for answer, best, mistake in zip(answers, bests, mistakes, strict=True)
@@ -181,11 +194,8 @@ class Examiner:
         doubt = max(each.decision.doubt for each in deciding)
         if whole and credit == 1 and whole.passes:
             doubt = min(doubt, whole.decision.doubt)
-        elif whole and (whole.passes or opposes):
+        elif whole and (whole.passes or opposes or credit > whole.decision.credit + APART):
             doubt = max(doubt, WORTH_A_LOOK)
-        given = items(answer.text)
-        if met and is_terse(given) and len(given) > max(len(met), points.needed):
-            doubt = max(doubt, WORTH_A_LOOK)  # it lists wrong items beside the right ones
         said = feedback.on_points(
             points, answer, [x.against for x in met], [x.against for x in unmet]
         )
@@ -195,16 +205,27 @@ class Examiner:
 
     def _weigh_mistake(self, answer: Words, best: Finding, mistake: Finding | None) -> Grade:
         decision = best.decision
-        if mistake and mistake.passes:
+        if mistake and mistake.passes and not best.features.get("denial"):
             if not best.passes:
                 return self._by_mistake(answer, mistake.against, mistake.decision.doubt)
             if mistake.decision.correct > decision.correct:
                 return self._by_mistake(answer, mistake.against, WORTH_A_LOOK)
             decision = decision.doubted()
-        if best.passes and best.features.get("symbol"):
+        if (best.passes and best.features.get("symbol")) or self._lists_too_many(answer, decision):
             decision = decision.doubted()
+        if self.scheme.is_closed and best.features and decision.verdict == "partial":
+            decision = decision.doubted()  # a term is seldom half right
         said = best.remark or feedback.remark(answer, best, self.scheme.question, self._reader)
         return _grade(decision, said, best.against.text)
+
+    def _lists_too_many(self, answer: Words, decision: Decision) -> bool:
+        """Whether it earns by naming more things than are wanted, not all of them in the key."""
+        given, scheme = items(answer.mended.text), self.scheme
+        wanted = max((each.needed for each in scheme.points), default=1)
+        if not (decision.credit and scheme.is_closed and is_terse(given) and len(given) > wanted):
+            return False
+        known = {key for each in self._sources for key in each.content}
+        return any(keys and known.isdisjoint(keys) for keys in (words_of(x).content for x in given))
 
     def _by_mistake(self, answer: Words, mistake: Words, doubt: float) -> Grade:
         _, wrong = self.scheme.mistakes[mistake.text]

@@ -1,6 +1,5 @@
 """What is known of an answer beside one text of the key, as named numbers."""
 
-import re
 import zlib
 from collections.abc import Iterator, Sequence
 
@@ -11,7 +10,7 @@ from samesense.checking.passages import Source
 from samesense.grading import evasions
 from samesense.grading.conflicts import denial, wrong_values
 from samesense.grading.decision import Features
-from samesense.grading.words import Span, Words, coverage, words_of
+from samesense.grading.words import Words, coverage, words_of
 from samesense.methods.base import BaseMethod, Encoder, PairModel
 from samesense.probability import logit
 from samesense.results import Pair
@@ -20,15 +19,12 @@ from samesense.sense import heads
 from samesense.sense.guard import differences
 from samesense.sense.guard.guarded import Difference
 from samesense.sense.pieces import parts_of
-from samesense.text import sentences
 from samesense.text.normalise import normalise
 
 WHOLE = 800  # characters in a pair that is read at once
 PART = 300  # characters of a longer pair's reference that are read at a time
 ON_TOPIC = 0.4  # a cosine to the question or the reference: a higher one says no more
 _BUCKETS = 1024
-_CLAUSE = 3  # words, at least
-_CLAUSE_END = re.compile(r"[;:]\s+|,?\s+(?:and|but|while|whereas|because|so)\s+(?=(?:\S+\s+){2})")
 
 WordPair = tuple[Words, Words]
 
@@ -57,31 +53,17 @@ class Reader:
         return self._encoder.encode([normalise(text) for text in texts])
 
     def features(self, pairs: Sequence[WordPair], question: Words) -> list[Features]:
-        """`gap` is how firmly the answer lacks the clause that it is likeliest to lack."""
-        spans = [likeliest_gap(*pair, question) for pair in pairs]
-        clauses = [
-            (answer, words_of(reference.text[slice(*span)]))
-            for (answer, reference), span in zip(pairs, spans, strict=True)
-            if span
-        ]
-        found = self._in_parts([*pairs, *clauses], question)
-        gaps = (min(0.0, each["supported"]) for each in found[len(pairs) :])
-        return [
-            row | {"gap": next(gaps) if span else 0.0} | _of_words(*pair, question, self.model)
-            for row, pair, span in zip(found, pairs, spans, strict=False)
-        ]
-
-    def _in_parts(self, pairs: Sequence[WordPair], question: Words) -> list[Features]:
         """A long pair is read in parts, and has their mean."""
         if not pairs:
             return []
         plans = [list(self._parts(*pair)) for pair in pairs]
         read = iter(self._read([part for plan in plans for part in plan], question))
         found = []
-        for plan in plans:
+        for pair, plan in zip(pairs, plans, strict=True):
             rows, sizes = [next(read) for _ in plan], [len(part.text) for _, part in plan]
             shares = [size / sum(sizes) for size in sizes]
-            found.append({x: float(np.dot([row[x] for row in rows], shares)) for x in rows[0]})
+            means = {x: float(np.dot([row[x] for row in rows], shares)) for x in rows[0]}
+            found.append(means | _of_words(*pair, question, self.model))
         return found
 
     def _read(self, pairs: Sequence[WordPair], question: Words) -> list[Features]:
@@ -171,24 +153,6 @@ def guarded(answer: Words, reference: Words, model: PairModel | None) -> list[Di
     """An answer may say more than its reference, and may have a typo in a name."""
     found = differences(answer.beside(reference), model)
     return [each for each in found if each.decisive or (each.b and each.kind != "name")]
-
-
-def likeliest_gap(answer: Words, reference: Words, question: Words) -> Span | None:
-    """Of several clauses, return the one with the fewest of its words in the answer, if few."""
-    clauses, said = [], {*answer.content, *question.content}
-    for start, end in sentences(reference.text):
-        for joint in _CLAUSE_END.finditer(reference.text, start, end):
-            if len(reference.text[start : joint.start()].split()) >= _CLAUSE:
-                clauses.append((start, joint.start()))
-                start = joint.end()
-        clauses.append((start, end))
-
-    def absence(span: Span) -> float:
-        keys = {key for token, key in reference.keyed if span[0] <= token.start < span[1]}
-        return len(keys - said) / (len(keys) + 1)
-
-    gap = max(clauses, key=absence, default=None)
-    return gap if gap and len(clauses) > 1 and absence(gap) >= 0.4 else None
 
 
 def _spells_out(name: Words, acronym: Words) -> bool:

@@ -1,17 +1,19 @@
 """One plain sentence on an answer, which names only what has been found to be so."""
 
+import re
 from itertools import groupby
 from typing import NamedTuple
 
 from samesense.grading.conflicts import denial, wrong_values
 from samesense.grading.decision import Decision, Features
 from samesense.grading.exact import Ruling
-from samesense.grading.features import Reader, guarded, likeliest_gap
+from samesense.grading.features import Reader, guarded
 from samesense.grading.key import WrongAnswer
 from samesense.grading.scheme import Points
 from samesense.grading.words import Span, Words, words_of
 from samesense.results import Evidence
 from samesense.sense.edits import find_edits
+from samesense.text import sentences
 
 HEAP = "It lists keywords, and does not say how they are related."
 FOREIGN = "It does not seem to be in English, so the suggested mark is only a guess."
@@ -22,6 +24,8 @@ _NAMED = 3  # points in one sentence
 _ALIGNED_UP_TO = 60  # words a side: aligning more is slow, and names a difference at random
 _ABSENT = -1.0  # the logit of support below which a clause is called missing
 _FIRM = 0.7  # the probability from which a contradiction is asserted
+_CLAUSE = 3  # words, at least
+_CLAUSE_END = re.compile(r"[;:]\s+|,?\s+(?:and|but|while|whereas|because|so)\s+(?=(?:\S+\s+){2})")
 _EVASIONS = {"shrug": "It does not attempt the question.", "echo": "It only repeats the question."}
 _UNEXPLAINED = {
     "partial": "It says part of what the reference says.",
@@ -71,13 +75,32 @@ def remark(answer: Words, found: Finding, question: Words, reader: Reader) -> Re
     for name, said in _EVASIONS.items():
         if found.features.get(name) and not found.decision.credit:
             return Remark(said, answer.evidence("evasion", "a", [(0, len(answer.text))]))
-    is_absent = found.decision.credit and found.features.get("gap", 0.0) < _ABSENT
-    if is_absent and (gap := likeliest_gap(answer, reference, question)):
-        return Remark(
-            f"It is partly right, but does not say {quote(reference.text[slice(*gap)])}.",
-            _shared(answer, reference) + reference.evidence("missing", "b", [gap]),
-        )
+    if found.decision.credit and (gap := _likeliest_gap(answer, reference, question)):
+        clause = reference.text[slice(*gap)]
+        if reader.features([(answer, words_of(clause))], question)[0]["supported"] < _ABSENT:
+            return Remark(
+                f"It is partly right, but does not say {quote(clause)}.",
+                _shared(answer, reference) + reference.evidence("missing", "b", [gap]),
+            )
     return Remark(_UNEXPLAINED.get(verdict, "It does not say what the reference says."))
+
+
+def _likeliest_gap(answer: Words, reference: Words, question: Words) -> Span | None:
+    """Of several clauses, return the one with the fewest of its words in the answer, if few."""
+    clauses, said = [], {*answer.content, *question.content}
+    for start, end in sentences(reference.text):
+        for joint in _CLAUSE_END.finditer(reference.text, start, end):
+            if len(reference.text[start : joint.start()].split()) >= _CLAUSE:
+                clauses.append((start, joint.start()))
+                start = joint.end()
+        clauses.append((start, end))
+
+    def absence(span: Span) -> float:
+        keys = {key for token, key in reference.keyed if span[0] <= token.start < span[1]}
+        return len(keys - said) / (len(keys) + 1)
+
+    gap = max(clauses, key=absence, default=None)
+    return gap if gap and len(clauses) > 1 and absence(gap) >= 0.4 else None
 
 
 def _conflict(answer: Words, found: Finding, question: Words) -> Remark | None:
@@ -123,6 +146,7 @@ def on_ruling(ruling: Ruling, answer: Words, reference: Words) -> Remark:
     said = {
         "right": "It matches the reference.",
         "missed": "It does not match the reference.",
+        "order": "Its items are not in the reference's order.",
         "no-unit": "The number is right, but its unit is missing or is another.",
     }
     kind = {"right": "match", "no-unit": "unit"}.get(ruling.outcome, "value")

@@ -15,6 +15,7 @@ from samesense.grading.features import Reader
 from samesense.grading.feedback import quote
 from samesense.grading.likeness import ALIKE, can_agree, wording
 from samesense.grading.result import Grade
+from samesense.grading.scheme import Scheme
 from samesense.grading.words import words_of
 from samesense.limits import LONGEST_TEXT
 from samesense.probability import Floats
@@ -32,7 +33,7 @@ def revise(
     answers: Sequence[str],
     grades: Sequence[Grade],
     marked: Mapping[int, float],
-    question: str,
+    scheme: Scheme,
     reader: Reader,
     weights: Weights,
 ) -> list[Grade]:
@@ -54,7 +55,7 @@ def revise(
             [grades[at] for at in movable.values()],
         )
         gaps = {place: np.mean(given[text]) - some[place].credit for place, text in taught.items()}
-        found = _shifts(texts, some, gaps, question, reader, weights)
+        found = _shifts(texts, some, gaps, scheme, reader, weights)
         proposals = dict(zip(movable, found, strict=True))
     for at, (text, grade) in enumerate(zip(same, grades, strict=True)):
         if at in marked:
@@ -80,13 +81,13 @@ def _shifts(
     texts: list[str],
     grades: list[Grade],
     gaps: Mapping[int, float],
-    question: str,
+    scheme: Scheme,
     reader: Reader,
     weights: Weights,
 ) -> list[tuple[float, str]]:
     """Return how far each credit should move, and why."""
     seen, gap = list(gaps), np.array([*gaps.values()])
-    wide, cosines = _covariances(texts, grades, seen, question, reader)
+    wide, cosines = _covariances(texts, grades, seen, scheme.question.text, reader)
     near = np.expm1(cosines / weights.reach) / np.expm1(1 / weights.reach)
     both = weights.leniency**2 * wide + weights.locality**2 * near
     pulls = both * np.linalg.solve(both[seen] + NOISE**2 * np.eye(len(seen)), gap)
@@ -101,7 +102,9 @@ def _shifts(
             found.append((shift, f"You marked a like answer {than}: {example}."))
         else:
             cause = f"You marked {counts[way]} different answers to this question {than}."
-            found.append((shift * (counts[way] >= SEVERAL), cause))
+            # Crediting "Fe" for iron is no leniency, and says nothing of "copper".
+            is_general = counts[way] >= SEVERAL and not scheme.is_closed
+            found.append((shift * is_general, cause))
     return found
 
 

@@ -11,6 +11,7 @@ from samesense.grading.examiner import Examiner
 from samesense.grading.features import Reader
 from samesense.grading.key import Key
 from samesense.grading.result import Grade
+from samesense.grading.scheme import Scheme
 from samesense.limits import replace_surrogates
 from samesense.methods.base import BaseMethod
 
@@ -64,7 +65,7 @@ class Marker:
                 )
             credits[index] = check_number(credit, f"The credit at index {index}", most=1)
         revised = learning.revise(
-            answers, grades, credits, key.question or "", self._reader, self._weights
+            answers, grades, credits, Scheme(key), self._reader, self._weights
         )
         return [
             replace(grade, mark=mark_for(grade.credit, key.points, None if at in marked else step))

@@ -1,24 +1,31 @@
 """A key as teachers write it: alternatives, "any two of", lists and key points."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from samesense.errors import SamesenseError
-from samesense.grading.exact import Rule, rule_for
-from samesense.grading.key import Key
+from samesense.grading.exact import Rule, by_order, rule_for
+from samesense.grading.key import Key, WrongAnswer
 from samesense.grading.words import Words, words_of
 from samesense.text.reading import language_of
 from samesense.text.scripts import word_count
 
 _COUNTS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _COUNT = rf"({'|'.join(_COUNTS)}|\d{{1,2}})"
-_CHOOSE = rf"(?:accept )?(?:(?:any|at least) {_COUNT}|{_COUNT}(?= of )|any|either)"
+_CHOOSE = rf"(?:accept )?(?:(?:any|at least) {_COUNT}|{_COUNT}(?= of\b)|any|either)"
 _ANY = re.compile(
     rf"{_CHOOSE}(?: of| from)?(?: (?:the following|these)(?: \w+)?)?"
     r"(?P<sign> *(?:[:\n]|[–—-] )|(?<=of) |(?<=from) )\s*(?P<items>.*)",
     re.I | re.S,
 )
 _ANY_AFTER = re.compile(rf"(.*\S)\s*\(({_CHOOSE})(?: of these)?\)\.?", re.I | re.S)
+_NOTES = re.compile(
+    r"(.*\S)\s*[(\[]((?:(?:also|do not) )?(?:accept|allow)\b[^()]*)[)\]]\.?", re.I | re.S
+)
+_NOTE = re.compile(
+    r"(?:also |(do not ))?(?:accept|allow):? (.+?)(?=[;,.] *(?:also|do not|accept|allow) |$)", re.I
+)
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) +")
 _JOINTS = (  # the first that a text has is the one between its items
     re.compile(r"\s*\n\s*"),
@@ -37,6 +44,9 @@ _ASKS_FOR_A_LIST = re.compile(
     r"|\b(?:name|give|state|identify|which|what) (?:the |at least )?"
     r"(?:both|two|three|four|five|six|[2-9])\b",
     re.I,
+)
+_ASKS_FOR_SOME = re.compile(
+    rf"\b(?:(?:name|give|state|identify|list) (?:any )?{_COUNT}|name an?) ", re.I
 )
 _ORDER = re.compile(
     r"\b(?:order|sequence|rank|arrange|sort|respectively|chronolog\w+|from (?:\w+est|first))\b",
@@ -68,7 +78,8 @@ class Scheme:
         self.language = language_of(key.question or " ".join(key.references)).CODE
         self.references: list[Target] = []  # any one of these will do
         self.points: list[Points] = []
-        for text in dict.fromkeys(key.references):
+        accepted, refused = _with_notes(key.references)
+        for text in dict.fromkeys(accepted):
             self._add(text, has_points=bool(key.key_points))
         if key.key_points:
             targets = [self._target(point.text, point.weight) for point in key.key_points]
@@ -76,12 +87,20 @@ class Scheme:
             whole = self.references.pop(0) if self.references else Target(words_of(joined))
             needed = sum(each.weight for each in targets)
             self.points.append(Points(targets, needed, whole.words.text, whole))
-        self.mistakes = {each.text: (self._target(each.text), each) for each in key.wrong_answers}
+        wrong = [*map(WrongAnswer, refused), *key.wrong_answers]
+        self.mistakes = {each.text: (self._target(each.text), each) for each in wrong}
         self.wholes = [*self.references, *(each.whole for each in self.points if each.whole)]
         self.source = key.references[0] if key.references else self.points[0].source
         self.texts = [x.words for x in self.wholes + [x for y in self.points for x in y.targets]]
         self.wants_a_list = bool(_ASKS_FOR_A_LIST.search(self.question.text)) or any(
             _choice(text) or is_terse(items(text)) for text in key.references
+        )
+        # Names and values are right or wrong, where prose has degrees.
+        self.is_closed = all(
+            each.rule
+            or word_count(each.words.text) <= _SHORT_ITEM
+            or is_terse(items(each.words.text))
+            for each in self.references + [x for y in self.points for x in y.targets]
         )
 
     def _target(self, text: str, weight: float = 1) -> Target:
@@ -89,7 +108,9 @@ class Scheme:
 
     def _add(self, text: str, *, has_points: bool) -> None:
         whole, asked = self._target(text), self.question.text
-        if choice := _choice(text):
+        if choice := _choice(text) or (
+            None if whole.rule or has_points else _asked_for(text, asked)
+        ):
             needed, targets = choice[0], [*map(self._target, choice[1])]
             if needed == 1:
                 self.references += targets
@@ -97,6 +118,8 @@ class Scheme:
                 self.points.append(Points(targets, needed, text, None))
         elif whole.rule or has_points:
             self.references.append(whole)
+        elif _ORDER.search(asked) and is_terse(listed := items(text)) and len(listed) > 2:
+            self.references.append(whole._replace(rule=partial(by_order, listed)))
         elif _is_list(whole.words, asked):
             targets = [*map(self._target, items(text))]
             self.points.append(Points(targets, len(targets), text, whole))
@@ -126,8 +149,7 @@ def _choice(text: str) -> tuple[int, list[str]] | None:
     after = _ANY_AFTER.fullmatch(text.strip())
     if not (found := _ANY.fullmatch(f"{after[2]}: {after[1]}" if after else text.strip())):
         return None
-    count, offered = (found[1] or found[2] or "1").lower(), items(found["items"])
-    needed = int(count) if count.isdigit() else _COUNTS.index(count) + 1
+    needed, offered = _number(found[1] or found[2]), items(found["items"])
     if found["sign"] == " " and (not is_terse(offered) or offered[0].startswith("the ")):
         return None  # prose, as in "any of its edges"
     if not 0 < needed <= len(offered):
@@ -137,6 +159,32 @@ def _choice(text: str) -> tuple[int, list[str]] | None:
             code="bad-key",
         )
     return needed, offered
+
+
+def _number(count: str | None) -> int:
+    return int(count) if count and count.isdigit() else _COUNTS.index((count or "one").lower()) + 1
+
+
+def _asked_for(text: str, question: str) -> tuple[int, list[str]] | None:
+    """Return the same for "Name two …", where the reference lists more than that."""
+    asked, offered = _ASKS_FOR_SOME.search(question), items(text)
+    if not asked or " and " in question[asked.end() :] or _ORDER.search(question):
+        return None
+    needed = _number(asked[1])
+    if needed == 1 and re.search(r"\d| and ", text):  # one thing of several parts, as 3, 4, 5 is
+        return None
+    return (needed, offered) if is_terse(offered) and len(offered) > max(2, needed) else None
+
+
+def _with_notes(references: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """Return what is accepted and refused, as in "oxygen (accept O2; do not accept air)"."""
+    accepted, refused = list[str](), list[str]()
+    for text in references:
+        noted = _NOTES.fullmatch(text.strip())
+        accepted.append(noted[1] if noted else text)
+        for is_refused, listed in _NOTE.findall(noted[2]) if noted else ():
+            (refused if is_refused else accepted).extend(items(listed))
+    return accepted, refused
 
 
 def _alternatives(text: str, question: str) -> list[str]:

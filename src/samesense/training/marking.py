@@ -41,6 +41,7 @@ LENIENT = {"correct": 1, "partial": 0.8, "incorrect": 0.6, "contradictory": 0.4,
 LEARNING = ((0.5, 0.8), (0.15, 0.25), (0.2, 0.4))  # leniency, locality and reach
 WRITTEN = ("correct", "correct", "partial", "contradictory", "incorrect")
 THREE_WAY = ("scientsbank", "beetle", "beetle, one reference", "quizzes", "workings", "evasions")
+POINTS = ("key points", "quizzes", "workings", "evouna", "evasions")  # a gist is right in these
 STUDENTS = ("scientsbank", "beetle", "nn_exam", "college_recall")
 # Beetle is there twice, from only four questions. Credit for an evasion is the costliest error.
 COUNTS = {"beetle": 0.5, "beetle, one reference": 0.5, "evasions": 3}
@@ -48,7 +49,8 @@ COUNTS = {"beetle": 0.5, "beetle, one reference": 0.5, "evasions": 3}
 HEADS = ("correct", "contradictory", "supported", "contradicted", "credit", "entailment")
 CHECKS = ("wrong value", "wrong result", "wrong formula", "denial", "acronym", "shrug", "echo")
 FEATURES = {
-    "verdict": (*HEADS, "contradiction", "cosine", "topic", "coverage", "gap", *CHECKS),
+    "verdict": (*HEADS, "contradiction", "cosine", "topic", "coverage", *CHECKS),
+    "point": (*HEADS, "contradiction", "partial", "closeness", "topic", *CHECKS),
     "irrelevant": ("irrelevant", "topic", "shrug", "echo"),
     "worth": ("partial", "credit", "cosine", "topic", "coverage", "wrong value"),
     "risk": ("other verdict", "other side", "partial", "contradictory", "incorrect"),
@@ -98,7 +100,7 @@ def dev_sets(data: Path) -> dict[str, list[Question]]:
     names = ("quizzes.txt", "exams.txt")
     quizzes = _written(x for name in names for x in records(name, HELD_OUT_ONE_IN, held_out=True))
     rng = random.Random(0)
-    points = [each for _ in range(5) for each in marked_answers(rng, held_out=True)]
+    points = [each for _ in range(2) for each in marked_answers(rng, held_out=True)]
     return {
         "scientsbank": science,
         "beetle": questions(beetle, read_split(data, "grading/beetle/references")),
@@ -178,9 +180,11 @@ def fit(cases: Sequence[Case], start: Weights, without: Collection[str] = ()) ->
     subjects = [x for x in short if x.source in THREE_WAY and x.source != "beetle"]
     strays = [(x, x.features, [float(x.source == "evasions")]) for x in subjects]
     worths = [(x, x.features, [x.credit]) for x in short if x.source != "scientsbank"]
+    points = [x for x in cases if x.source in POINTS and x.label != "partial"]
     weights = replace(
         start,
         correct=correct,
+        point=regress("point", [(x, x.features, [x.label == "correct"]) for x in points])[0],
         contradictory=contradictory,
         irrelevant=regress("irrelevant", strays)[0],
         worth=regress("worth", worths)[0],
