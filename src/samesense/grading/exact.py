@@ -27,14 +27,11 @@ _END = re.compile(r"[\s.*$})]*")
 _RANGE = re.compile(r"(?:between )?(\d[\d.]*) ?(?:[-–]|to|and) ?(\d[\d.]*)([^\d,;]{0,12})", re.I)
 _OPPOSITES = {"true": "f", "false": "t", "yes": "n", "no": "y"}
 _OR = re.compile(r"\b(?:or|and)\b|;|, ")
-_TOLERANCE_CURE = 'Write a tolerance as in "9.81 ± 0.1 m/s²" or "50 g ± 2%".'
 _PATIENCE = 0.2  # seconds for a regular expression, some of which never end
 
 
 class Ruling(NamedTuple):
-    outcome: Literal[
-        "right", "wrong", "missed", "no-unit", "order"
-    ]  # wrong: it gives something else
+    outcome: Literal["right", "wrong", "missed", "no-unit", "order"]  # wrong: it gives another
     span: Span  # of the answer
     sure: bool = True
 
@@ -53,7 +50,7 @@ def rule_for(reference: str, language: str = ENGLISH) -> Rule | None:
         return rule
     # With a third number it is working, as in "50 ± 1.96 × 2".
     if (found or _HAS_TOLERANCE.fullmatch(text)) and len(reading.quantities) < 3:
-        raise _unreadable(text, _TOLERANCE_CURE)
+        raise _unreadable(text, 'Write a tolerance as in "9.81 ± 0.1 m/s²" or "50 g ± 2%".')
     if found := _RANGE.fullmatch(text):
         return partial(_by_range, *(read_among(x + found[3], language) for x in found.group(1, 2)))
     if text.lower() in _OPPOSITES:

@@ -34,7 +34,7 @@ from samesense.text.detection import ENGLISH
 NEAREST = 3  # references, and wrong answers, that an answer is read against
 MOST_LENT = 3.0  # logits that a pass on the whole reference lends to each of its points
 APART = 0.25  # of the credit: points that earn this much more than the whole are in doubt
-Decider = Callable[[Features], Decision]
+Decide = Callable[[Features], Decision]
 _PASS, _FAIL = Decision("correct", 1.0, 0.0, 1.0), Decision("contradictory", 0.0, 0.0, 0.0, 1.0)
 
 
@@ -94,7 +94,7 @@ class Examiner:
         return answer
 
     def best(
-        self, answers: list[Words], targets: list[Target], decider: Decider | None = None
+        self, answers: list[Words], targets: list[Target], decider: Decide | None = None
     ) -> list[Finding | None]:
         """Read each answer against the few targets most like it, and keep the best."""
         chosen = [targets] * len(answers)
@@ -116,7 +116,7 @@ class Examiner:
         return likeness
 
     def _find(
-        self, answers: list[Words], targets: list[list[Target]], decider: Decider
+        self, answers: list[Words], targets: list[list[Target]], decider: Decide
     ) -> list[list[Finding]]:
         pairs = [(x, target) for x, some in zip(answers, targets, strict=True) for target in some]
         exact = [self._exactly(*pair) for pair in pairs]
@@ -220,9 +220,12 @@ class Examiner:
 
     def _lists_too_many(self, answer: Words, decision: Decision) -> bool:
         """Whether it earns by naming more things than are wanted, not all of them in the key."""
-        given, scheme = items(answer.mended.text), self.scheme
+        scheme = self.scheme
+        if not (decision.credit and scheme.is_closed):
+            return False
+        given = items(answer.mended.text)
         wanted = max((each.needed for each in scheme.points), default=1)
-        if not (decision.credit and scheme.is_closed and is_terse(given) and len(given) > wanted):
+        if not (is_terse(given) and len(given) > wanted):
             return False
         known = {key for each in self._sources for key in each.content}
         return any(keys and known.isdisjoint(keys) for keys in (words_of(x).content for x in given))
