@@ -203,6 +203,7 @@ def test_strictness_is_kept_and_checked():
         ("x = (-3 ± √5)/2", None, "x = 1"),
         ("500 g ± 2%", None, "less than 500 g"),
         ("Any two of: wind, solar, tidal", None, "coal, oil, gas, wind, solar, nuclear"),
+        ("Any two of: wind, solar, heat from deep rocks", None, "coal, oil, wind, solar"),
         ("2500 m", "Convert 2.5 km to metres.", "2.5 km"),
         ("3/4", "Simplify 6/8.", "6/8"),
     ],

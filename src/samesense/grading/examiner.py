@@ -221,7 +221,7 @@ class Examiner:
     def _lists_too_many(self, answer: Words, decision: Decision) -> bool:
         """Whether it earns by naming more things than are wanted, not all of them in the key."""
         scheme = self.scheme
-        if not (decision.credit and scheme.is_closed):
+        if not (decision.credit and (scheme.is_closed or scheme.points)):
             return False
         given = items(answer.mended.text)
         wanted = max((each.needed for each in scheme.points), default=1)
