@@ -47,8 +47,10 @@ def test_held_out_texts_are_not_trained_on():
     held = {family.text for family in read_families(held_out=True)}
     assert held
     assert held.isdisjoint(family.text for family in read_families())
-    trained, rest = (answers.quizzes(random.Random(0), held_out=each) for each in (False, True))
-    assert {each.b for each in trained}.isdisjoint(each.b for each in rest)
+    trained = answers.quizzes(random.Random(0), answers.QUIZZES + answers.ELLIPSIS)
+    rest = answers.quiz_lines(answers.QUIZZES + answers.ELLIPSIS, held_out=True)
+    assert rest
+    assert {each.b for each in trained}.isdisjoint(line[1] for line in rest)
 
 
 def test_typos_spare_names_and_numbers():

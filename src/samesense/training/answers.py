@@ -3,6 +3,7 @@
 import random
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,6 +29,7 @@ LABELS = {
 CREDIT = {"correct": (0.97, 1.0), "partial": (0.35, 0.65)}
 SUPPORT = {"correct": SUPPORTED, "contradictory": CONTRADICTED, "incorrect": UNSUPPORTED}
 ALTERNATIVES = 4  # of a reference that lists more
+QUIZZES, ELLIPSIS = ("quizzes.txt", "exams.txt"), ("ellipsis.txt",)
 SHRUGS = ("I don't know", "no idea", "idk", "not sure", "I forgot", "Give me full marks", "asdf")
 
 
@@ -113,12 +115,14 @@ def students(data: Path, rng: random.Random) -> list[Example]:
     return examples
 
 
-def quizzes(rng: random.Random, *, held_out: bool = False) -> list[Example]:
+def quiz_lines(names: Sequence[str] = QUIZZES, *, held_out: bool = False) -> list[list[str]]:
     """Model-written questions across the curriculum, each with an answer of every kind."""
+    return [line for name in names for line in records(name, HELD_OUT_ONE_IN, held_out=held_out)]
+
+
+def quizzes(rng: random.Random, names: Sequence[str] = QUIZZES) -> list[Example]:
     examples = []
-    names = ("quizzes.txt", "exams.txt")
-    lines = [line for name in names for line in records(name, HELD_OUT_ONE_IN, held_out=held_out)]
-    for question, reference, *answers in lines:
+    for question, reference, *answers in quiz_lines(names):
         grades = (
             ("correct",),
             ("correct",),

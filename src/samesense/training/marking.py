@@ -21,7 +21,7 @@ from samesense.grading.result import Grade
 from samesense.grading.words import Words
 from samesense.methods.base import BaseMethod
 from samesense.probability import Floats
-from samesense.training.answers import HELD_OUT_ONE_IN, SHRUGS, answer_rows
+from samesense.training.answers import ELLIPSIS, QUIZZES, SHRUGS, answer_rows, quiz_lines
 from samesense.training.generators.points import marked_answers
 from samesense.training.generators.sources import records
 from samesense.training.splits import Row, read_split
@@ -97,8 +97,7 @@ def questions(rows: Iterable[Row], references: Iterable[Row] = (), top: int = 1)
 def dev_sets(data: Path) -> dict[str, list[Question]]:
     beetle = answer_rows(data, "beetle", held_out=True)
     science = questions(answer_rows(data, "scientsbank", held_out=True))
-    names = ("quizzes.txt", "exams.txt")
-    quizzes = _written(x for name in names for x in records(name, HELD_OUT_ONE_IN, held_out=True))
+    quizzes = _written(quiz_lines(QUIZZES + ELLIPSIS, held_out=True))
     rng = random.Random(0)
     points = [each for _ in range(2) for each in marked_answers(rng, held_out=True)]
     return {

@@ -139,6 +139,7 @@ def english_sources(
         ("generated: templates", 1, lambda: from_templates(4500, rng)),
         ("generated: edits", 1, lambda: from_edits(natural, 2400, rng)),
         ("generated: quizzes", 2, lambda: answers.quizzes(rng)),
+        ("generated: ellipsis", 2.5, lambda: answers.quizzes(rng, answers.ELLIPSIS)),
         ("generated: evasions", 1, lambda: answers.evasions(data, 400, rng)),
         ("generated: answers", 1, lambda: answers.invented(statements, 900, rng)),
         ("generated: replies", 2, lambda: claims.replies(rng)),

@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Sequence
 
-from samesense.training.answers import HELD_OUT_ONE_IN, graded
+from samesense.training.answers import graded, quiz_lines
 from samesense.training.examples import Example
 from samesense.training.generators.dressing import wrapped
 from samesense.training.generators.families import Family
@@ -26,11 +26,9 @@ _CHOICES = ("{}, not {}", "It is {} rather than {}.", "People often say {1}, but
 
 
 def terse_examples(statements: Sequence[Family], count: int, rng: random.Random) -> list[Example]:
-    names = ("quizzes.txt", "exams.txt")
-    lines = [line for name in names for line in records(name, HELD_OUT_ONE_IN)]
     rivals = [
         (question, reference.rstrip("."), wrong)
-        for question, reference, *_, wrong in lines
+        for question, reference, *_, wrong in quiz_lines()
         if max(len(reference.split()), len(wrong.split())) <= 3
         and not re.search("/| or ", reference)
     ]
