@@ -1,12 +1,10 @@
 """The shipped models beside their peers, on whole test splits. It prints a Markdown table."""
 
 import argparse
-import hashlib
-import json
 from pathlib import Path
 
 import numpy as np
-from peers import CACHE, MINILM, MPNET, ROBERTA, peer_scores
+from peers import MINILM, MPNET, ROBERTA, kept, peer_scores
 
 import samesense
 from samesense.evaluation.metrics import auc, calibration_error, spearman
@@ -93,13 +91,13 @@ def pairs_of(rows):
 
 def own_outputs(scorer, pairs):
     """They are kept on disk, so that an interrupted run goes on."""
-    key = hashlib.sha256(json.dumps([scorer.signature, pairs]).encode()).hexdigest()[:16]
-    if not (path := CACHE / f"{key}.npy").exists():
+
+    def compute():
         results = scorer.compare_many(pairs)
         rows = [(x.similarity, x.probability, x.verdict == "same", x.unsure) for x in results]
-        CACHE.mkdir(exist_ok=True)
-        np.save(path, np.array(rows, float).T)
-    return np.load(path)
+        return np.array(rows, float).T
+
+    return kept(scorer.signature, pairs, compute)
 
 
 def peer_outputs(peer, pairs):

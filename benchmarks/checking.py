@@ -4,10 +4,11 @@ import argparse
 import random
 import statistics
 import time
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+from peers import kept
 
 import samesense
 from samesense.evaluation.metrics import auc
@@ -78,7 +79,7 @@ def accuracy(scorer, data, names, most, peers):
         right = verdicts == labels if "missing" in labels else (verdicts == "supported") == holds
         cells = [auc(holds, np.array([each.probability for each in results])), right.mean()]
         cells += [np.mean([each.unsure for each in results])]
-        cells += [auc(holds, np.array(run(checks))) for run in peers.values()]
+        cells += [auc(holds, kept(who, checks, partial(run, checks))) for who, run in peers.items()]
         print(
             f"| {name} | {len(checks)} | " + " | ".join(f"{x:.3f}" for x in cells) + " |",
             flush=True,
@@ -114,7 +115,7 @@ def main():
     if args.speed:
         speed(scorer, args.data)
     else:
-        peers = {"cosine": by_cosine, "peer": by_peer} if args.peers else {}
+        peers = {"cosine": by_cosine, PEER: by_peer} if args.peers else {}
         accuracy(scorer, args.data, args.sets, args.rows, peers)
 
 

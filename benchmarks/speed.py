@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import json
 import os
 import statistics
 import subprocess
@@ -9,6 +10,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -112,11 +114,23 @@ def cosine(pairs):
     )
 
 
-def sense(pairs):
+def sense(pairs, others=(), int8_python=None):
     from sentence_transformers import CrossEncoder
 
-    runners = {name: samesense.load(name).compare_many for name in SIZES}
-    race(runners | {ROBERTA: CrossEncoder(ROBERTA).predict}, pairs, 512)
+    runners = {name: samesense.load(name).compare_many for name in (*SIZES, *others)}
+    runners[ROBERTA] = CrossEncoder(ROBERTA).predict
+    with ExitStack() as stack:
+        for backend in ("onnx", "openvino") if int8_python else ():
+            command = [int8_python, Path(__file__).with_name("int8_peer.py"), backend]
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+            peer = stack.enter_context(subprocess.Popen(command, **pipes))
+            runners[f"the small base in int8, through {backend}"] = partial(ask, peer)
+        race(runners, pairs, 512)
+
+
+def ask(process, pairs):
+    print(json.dumps(pairs), file=process.stdin, flush=True)
+    return json.loads(process.stdout.readline())
 
 
 def peak(pairs):
@@ -241,7 +255,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts))
+    parser.add_argument("--also", nargs="+", default=(), metavar="METHOD", help="race these too")
+    parser.add_argument("--int8-python", metavar="PATH", help="an interpreter for int8_peer.py")
     args = parser.parse_args()
+    parts["sense"] = partial(sense, others=args.also, int8_python=args.int8_python)
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for the peer too
     pairs = fresh_pairs(args.data)
     for name in args.only:
