@@ -1,4 +1,4 @@
-"""The small model's base in sentence-transformers' int8 back ends, as a process that speed.py races.
+"""The small base in sentence-transformers' int8 back ends, as a process that speed.py races.
 
 Those back ends need older libraries than samesense does, so this runs in an environment of its own.
 It reads a JSON list of pairs from each line, and answers with their logits. The first line holds
