@@ -1,5 +1,7 @@
 """Marking with the default model."""
 
+from dataclasses import replace
+
 import pytest
 
 import samesense
@@ -156,3 +158,11 @@ def test_two_keywords_never_pass_unseen_for_a_long_reference(scorer):
 def test_a_near_term_never_passes_unseen(scorer, answer, reference):
     [grade] = scorer.grade([answer], reference)
     assert grade.review or not grade.credit
+
+
+@pytest.mark.parametrize("strictness", ["strict", "lenient"])
+def test_strictness_takes_no_answer_out_of_review(scorer, strictness):
+    answers = ["It is light", "Because of its density", "It is cold", "It weighs less", "Air"]
+    usual, found = (scorer.grade(answers, replace(ICE, strictness=x)) for x in (None, strictness))
+    assert any(each.review for each in usual)
+    assert all(now.doubt >= before.doubt for before, now in zip(usual, found, strict=True))

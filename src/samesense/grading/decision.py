@@ -92,7 +92,9 @@ def decide(features: Features, weights: Weights, strictness: Strictness | None =
         verdict, credit = "incorrect", 0.0
     decision = Decision(verdict, credit, 0.0, correct, contradictory)
     risk = _weigh(weights.risk, risk_features(features, decision))
-    return decision._replace(doubt=min(_sigmoid(risk), 0.99))
+    decision = decision._replace(doubt=min(_sigmoid(risk), 0.99))
+    # The risk was fitted at the usual strictness, and another setting is no reason to trust a mark.
+    return decision.doubted(decide(features, weights).doubt) if lenient else decision
 
 
 def risk_features(features: Features, decision: Decision) -> Features:
