@@ -28,20 +28,14 @@ LEAVES = Key(["They absorb light and take in carbon dioxide."], "What do leaves 
         (STACK, "Last in, first out. Push puts an item on top, and pop takes the top item off."),
         (ICE, "Because its density is lower than that of water."),
         (ICE, "BECAUSE IT IS LESS DENSE THAN WATER"),
+        (ICE, "It is less dense"),
+        (BULB, "Because it is closed"),
         (MASS, "It weighs 0.5 kg"),
     ],
 )
 def test_a_right_answer_gets_full_marks(scorer, key, answer):
     [found] = scorer.grade([answer], key, points=2)
     assert (found.verdict, found.mark) == ("correct", 2)
-
-
-@pytest.mark.parametrize(
-    ("key", "answer"), [(BULB, "Because it is closed"), (ICE, "It is less dense")]
-)
-def test_an_answer_that_leaves_words_understood_is_not_marked_down_unseen(scorer, key, answer):
-    [found] = scorer.grade([answer], key)
-    assert found.credit == 1 or (found.credit >= 0.5 and found.review)
 
 
 @pytest.mark.parametrize(
