@@ -57,6 +57,9 @@ half | 50%
 https://www.example.org/a | example.org/a
 +44 20 7946 0958 | 020 7946 0958
 9.8 m/s^2 | 9.8 m/s²
+9.8 ms-2 | 9.8 m/s²
+9.8 m s^-2 | 9.8 m/s²
+36 km h⁻¹ | 10 ms⁻¹
 0.5 g | 500 mg
 5 MG | 5mg
 2 km | 2,000 metres

@@ -18,6 +18,8 @@ _QUOTE_REACH = 200  # characters
 _MONEY_SCALE = re.compile(r"[ -]?(k|mm?|mn|bn?|tn)(?!\w)")
 _YEAR = re.compile(r"1[0-9]{3}|2[01][0-9]{2}")
 _PIECE = re.compile(r"[ \u202f-]?([a-zµΩ]{1,20}[²³]?|[^\w\s])(?:(?:\^|(?<=m))[23](?![0-9a-z]))?")
+# As in 9.8 ms-2 and 50 km h⁻¹, but not in the range 1 ms-2 ms.
+_PER = re.compile(r" ?(k?m)[ .·]?([sh])(?:\^?-|⁻)([12¹²])(?!\w|\.[0-9]| m?s\b)")
 _MOST_PIECES = 5
 _ZERO = {"fahrenheit": 32.0, "kelvin": 273.15}  # each scale's reading at 0 °C
 
@@ -226,6 +228,9 @@ def _frequency(source: Source, start: int) -> Quantity | None:
 def unit_after(source: Source, at: int) -> tuple[tuple[Unit, ...], int] | None:
     """Return the meanings of the longest unit name at `at`, and its end."""
     names, stems = _unit_names()
+    per = _PER.match(source.lower, at)
+    if per and (units := names.get(f"{per[1]}/{per[2]}{'²' * (per[3] in '2²')}")):
+        return units, per.end()
     best = None
     start = end = at
     for _ in range(_MOST_PIECES):
