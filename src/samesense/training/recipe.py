@@ -42,7 +42,7 @@ class Recipe:
 
 
 RECIPES = {
-    "large": Recipe(hub.DEBERTA_BASE, learning_rate=4e-4, batch_tokens=448),
+    "large": Recipe(hub.DEBERTA_BASE, learning_rate=4e-4, batch_tokens=448, passes=1.5),
     "small": Recipe(
         hub.DEBERTA,
         learning_rate=6e-4,
