@@ -195,3 +195,16 @@ def test_a_folder_of_format_1_checks_by_its_grades(fixtures):
         for x in ("The lift works.", "The lift is not working.")
     ]
     assert verdicts == ["supported", "contradicted"]
+
+
+@pytest.mark.parametrize(
+    ("text", "claim", "verdict"),
+    [
+        ("Season 2 has 12 episodes.", "12 episodes / 13 episodes", "supported"),
+        ("Season 2 has 14 episodes.", "12 episodes / 13 episodes", "contradicted"),
+        ("It costs $10.50/month.", "$10.05/month", "contradicted"),
+    ],
+)
+def test_one_of_an_answers_alternatives_is_enough(text, claim, verdict):
+    question = "What is the price?" if "$" in claim else "How long is season 2?"
+    assert samesense.check(text, claim, question).verdict == verdict

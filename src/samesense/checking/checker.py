@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -173,7 +174,10 @@ class Checker:
             for (_, span), rival in zip(found.rivals, rivals, strict=True)
             if rival.contradicted > FIRM
         ]
-        if verdict == "supported" and (opposed or read.pair.values.clashes):
+        clashes = read.pair.values.clashes and all(
+            read_pair(found.passage, each).values.clashes for each in _alternatives(task)
+        )
+        if verdict == "supported" and (opposed or clashes):
             verdict, margin, unsure = "contradicted", _OVERRULED, not opposed
         if verdict == "supported" and not aliases_of(task.claim):
             lacking = unmatched(task.claim, found.passage, self._model)
@@ -210,4 +214,20 @@ def _is_denied(lead: str, claim: str) -> bool:
 
 def _is_statement(task: _Task) -> bool:
     """Beside a few words, any other sentence looks like another answer, so none is a rival."""
-    return word_count(task.claim) >= STATEMENT and not aliases_of(task.claim) and not task.context
+    return word_count(task.claim) >= STATEMENT and not _alternatives(task) and not task.context
+
+
+def _alternatives(task: _Task) -> list[str]:
+    """Return the answers in "six/6", of which any will do. "50 km/h" and a sentence have none."""
+    claim = task.claim
+    if aliases_of(claim) or "/" not in claim or not task.question or claim.endswith("."):
+        return aliases_of(claim)
+    values = read_text(claim).quantities
+    cuts = [
+        at
+        for at, mark in enumerate(claim)
+        if mark == "/" and not any(each.start <= at < each.end for each in values)
+    ]
+    parts = [claim[at + 1 : end] for at, end in pairwise([-1, *cuts, len(claim)])]
+    alike = len({bool(read_text(part).quantities) for part in parts}) == 1  # unlike "$10/month"
+    return parts if cuts and alike and all(map(str.strip, parts)) else []
