@@ -50,7 +50,8 @@ def test_held_out_texts_are_not_trained_on():
     trained = answers.quizzes(random.Random(0), answers.QUIZZES + answers.ELLIPSIS)
     rest = answers.quiz_lines(answers.QUIZZES + answers.ELLIPSIS, held_out=True)
     assert rest
-    assert {each.b for each in trained}.isdisjoint(line[1] for line in rest)
+    unseen = (answers.graded(x, reference, "", ("correct",)) for _, reference, x, *_ in rest)
+    assert {each.b for each in trained}.isdisjoint(each.b for each in unseen)
 
 
 def test_typos_spare_names_and_numbers():
