@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import coo_array, csgraph
 
 import samesense
-from samesense.index.store.base import Entry, NewEntry, scope_of
+from samesense.index.entries import Entry, NewEntry, scope_of
 from samesense.training.splits import read_split
 
 TABLES = Path(__file__).parents[1] / "tests/fixtures/tables"

@@ -1,6 +1,5 @@
 """`Index`: stored texts, found again by their meaning. With values, it is a semantic cache."""
 
-import json
 import math
 import os
 import time
@@ -8,12 +7,22 @@ import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Self
 
 from samesense.errors import SamesenseError
+from samesense.index.arguments import (
+    REPEATED_ID,
+    check_id,
+    check_ttl,
+    check_value,
+    check_whole,
+    one_each,
+    repeated_ids,
+    spread,
+)
+from samesense.index.entries import Entry, NewEntry, by_scope, digest, scope_of
 from samesense.index.frames import Groups, Source
-from samesense.limits import check_pairs, check_text, check_texts, is_missing, items_of
+from samesense.limits import check_pairs, check_text, check_texts, items_of
 from samesense.methods.base import check_share
 from samesense.results import Comparison, Hit
 from samesense.scorer import DEFAULT_SCORER, Scorer, job_of, matcher_of
@@ -22,10 +31,7 @@ if TYPE_CHECKING:
     from samesense.evaluation.gold import Positive
     from samesense.index.ignoring import Ignorable
     from samesense.index.job import Job, Outcome, Records
-    from samesense.index.store.base import Entry
 
-LONGEST_ID = 500  # characters; PostgreSQL indexes no more than some 2,700 bytes
-LONGEST_VALUE = 10_000_000  # characters of JSON
 MOST_FOUND = 1000
 _TEXTS_AT_ONCE = 512
 
@@ -54,8 +60,10 @@ class Index:
         from samesense.index.judge import Judge
         from samesense.index.store import store_at
 
-        self._ttl = _seconds(ttl)
-        self._max_size = None if max_size is None else _whole("max_size", max_size, 1, math.inf)
+        self._ttl = check_ttl(ttl)
+        self._max_size = (
+            None if max_size is None else check_whole("max_size", max_size, 1, math.inf)
+        )
         self._floor = 0.0 if min_precision is None else check_share("min_precision", min_precision)
         self._store = store_at(location)
         self._scorer, self._settle = scorer or DEFAULT_SCORER, settle
@@ -68,9 +76,8 @@ class Index:
             )
         job = job_of(self._scorer, settle=settle)
         self._judge = Judge(job.method, job.engine, settler=job.settler)
-        self._used: dict[
-            str, float
-        ] = {}  # hits since the last write, so that a read writes nothing
+        # The hits since the last write, so that a read writes nothing.
+        self._used: dict[str, float] = {}
         self._dimensions = self._matcher.embed(["text"]).shape[1]
         try:
             self._store.open(self._matcher.encoder_name, self._dimensions, any_encoder=reembed)
@@ -111,18 +118,18 @@ class Index:
         and system prompt, and only a query with an equal key finds the entry. `within` and `ttl`
         are one for all the texts, or a list with one for each.
         """
-        from samesense.index.store.base import Entry, NewEntry, scope_of
-
         checked = check_texts(texts)
         count = len(checked)
         names: list[str | int] = [uuid.uuid4().hex for _ in checked if ids is None]
         if ids is not None:
-            names = [*map(check_id, _one_each("ids", ids, count))]
-        held = [None] * count if values is None else _one_each("values", values, count)
-        scopes = [*map(scope_of, _spread("within", within, count))]
-        lives = [_seconds(each) or self._ttl for each in _spread("ttl", ttl, count)]
+            names = [*map(check_id, one_each("ids", ids, count))]
+        held = [None] * count if values is None else one_each("values", values, count)
+        scopes = [*map(scope_of, spread("within", within, count))]
+        lives = [check_ttl(each) or self._ttl for each in spread("ttl", ttl, count)]
         new = [
-            NewEntry(Entry(name, scope, text, _json(value)), self._judge.labels((text,)), life)
+            NewEntry(
+                Entry(name, scope, text, check_value(value)), self._judge.labels((text,)), life
+            )
             for name, scope, text, value, life in zip(
                 names, scopes, checked, held, lives, strict=True
             )
@@ -138,10 +145,8 @@ class Index:
 
     def match_many(self, texts: Iterable[str], within: Any = None) -> list[Hit | None]:
         """Return what `match` does for each text, in order. Faster than one at a time."""
-        from samesense.index.store.base import scope_of
-
         checked = check_texts(texts)
-        scopes = [*map(scope_of, _spread("within", within, len(checked)))]
+        scopes = [*map(scope_of, spread("within", within, len(checked)))]
         hits: list[Hit | None] = []
         for start in range(0, len(checked), _TEXTS_AT_ONCE):
             some = slice(start, start + _TEXTS_AT_ONCE)
@@ -152,9 +157,7 @@ class Index:
 
     def search(self, text: str, top: int = 10, within: Any = None) -> list[Hit]:
         """Return the nearest entries, whatever their verdicts, highest similarity first."""
-        from samesense.index.store.base import scope_of
-
-        text, top = check_text(text, "The text"), _whole("top", top, 0, MOST_FOUND)
+        text, top = check_text(text, "The text"), check_whole("top", top, 0, MOST_FOUND)
         [entries] = self._nearest([text], [scope_of(within)], max(top, 10), -2.0)
         results = self._judge.compare([((entry.text,), (text,)) for entry in entries])
         return sorted(map(_hit, entries, results), key=lambda x: -x.comparison.similarity)[:top]
@@ -188,7 +191,7 @@ class Index:
         from samesense.fitting.calibration import choose_threshold
 
         checked, min_precision = check_pairs(pairs), check_share("min_precision", min_precision)
-        labels = np.asarray(read_labels(_one_each("gold", gold, len(checked)), positive, "same"))
+        labels = np.asarray(read_labels(one_each("gold", gold, len(checked)), positive, "same"))
         results = list(self._judge.compare([((a,), (b,)) for a, b in checked]))
         sure = [at for at, result in enumerate(results) if _is_hit(result, 0.0)]
         scores = np.array([results[at].probability for at in sure])
@@ -221,7 +224,6 @@ class Index:
         was met before gets the same answer, and changes nothing.
         """
         from samesense.index.incremental import made_up_id
-        from samesense.index.store.base import digest
 
         source = Source(texts)
         records = source.records(columns, within)
@@ -230,7 +232,7 @@ class Index:
             records.ids = [made_up_id("row", at, content) for at in range(len(source))]
         else:
             ids = source.column(ids or "id", "ids=") if isinstance(ids, str | None) else ids
-            records.ids = [*map(check_id, _one_each("ids", ids, len(source)))]
+            records.ids = [*map(check_id, one_each("ids", ids, len(source)))]
         if repeated := repeated_ids(records):
             raise SamesenseError(f"At index {min(repeated)}: {REPEATED_ID}", code="bad-id")
         job = job_of(self._scorer, ignore, products, conflicts, self._settle)
@@ -263,9 +265,7 @@ class Index:
 
     def _nearest(
         self, texts: list[str], scopes: list[str], count: int, floor: float
-    ) -> "list[list[Entry]]":
-        from samesense.index.store.base import by_scope
-
+    ) -> list[list[Entry]]:
         vectors = self._embed(texts)
         found: dict[int, list[Entry]] = {}
         labels = [self._judge.labels((text,)) for text in texts]
@@ -299,7 +299,7 @@ class Index:
                 hits[at] = _hit(entry, result) if _is_hit(result, floor) else None
         return hits
 
-    def _worth_judging(self, text: str, entries: "list[Entry]") -> "list[Entry]":
+    def _worth_judging(self, text: str, entries: list[Entry]) -> list[Entry]:
         from samesense.index.dedupe import CANDIDATES
         from samesense.index.values import Values
 
@@ -313,16 +313,6 @@ class Index:
         return entries[:CANDIDATES]
 
 
-REPEATED_ID = "Another row has this id and other content. Give every row an id of its own."
-
-
-def repeated_ids(records: "Records") -> list[int]:
-    """Return the rows that would replace an earlier one of the same table."""
-    first: dict[str, object] = {}
-    rows = enumerate(zip(records.ids, records.keys, records.rows, strict=True))
-    return [at for at, (x, *row) in rows if row[1] and first.setdefault(str(x), row) != row]
-
-
 def run_on_index(index: Index, job: "Job", records: "Records", order: Sequence[int]) -> "Outcome":
     """Find the rows' duplicates, and store what is new in one transaction."""
     from samesense.index.incremental import run_with_store
@@ -334,76 +324,9 @@ def run_on_index(index: Index, job: "Job", records: "Records", order: Sequence[i
     return outcome
 
 
-def check_id(given: object) -> str | int:
-    if isinstance(given, Integral) and not isinstance(given, bool) and abs(int(given)) < 2**256:
-        return int(given)
-    name = str(given) if isinstance(given, uuid.UUID) else given
-    is_fit = isinstance(name, str) and 0 < len(name) <= LONGEST_ID
-    if not is_fit or any(c == "\0" or "\ud800" <= c <= "\udfff" for c in str(name)):
-        raise SamesenseError(
-            f"{name!r:.60} cannot be an id. Give a whole number, or a text of 1 to {LONGEST_ID} "
-            "characters with no NUL.",
-            code="bad-id",
-        )
-    return str(name)
-
-
-def _hit(entry: "Entry", result: Comparison) -> Hit:
+def _hit(entry: Entry, result: Comparison) -> Hit:
     return Hit(entry.id, entry.text, entry.value, result)
 
 
 def _is_hit(result: Comparison, floor: float) -> bool:
     return result.verdict == "same" and not result.unsure and result.probability >= floor
-
-
-def _one_each(name: str, given: object, count: int) -> list[Any]:
-    items = list(items_of(given, name))
-    if len(items) != count:
-        raise SamesenseError(
-            f"{name} has {len(items):,} items for {count:,} texts. Give one for each.",
-            code="bad-lengths",
-        )
-    return items
-
-
-def _spread(name: str, given: object, count: int) -> list[Any]:
-    """A tuple is one key of several parts, and any other collection has one for each text."""
-    is_many = isinstance(given, Iterable) and not isinstance(given, str | bytes | tuple | dict)
-    return _one_each(name, given, count) if is_many else [given] * count
-
-
-def _seconds(ttl: object) -> float | None:
-    if ttl is None:
-        return None
-    seconds = ttl.total_seconds() if isinstance(ttl, timedelta) else ttl
-    if isinstance(seconds, bool) or not isinstance(seconds, Real) or not float(seconds) > 0:
-        raise SamesenseError(f"ttl is {ttl!r:.60}. Give a number of seconds above 0.", "bad-option")
-    return min(float(seconds), 1e15)
-
-
-def _whole(name: str, given: object, least: int, most: float) -> int:
-    if (
-        isinstance(given, bool)
-        or not isinstance(given, Integral)
-        or not least <= int(given) <= most
-    ):
-        span = f"{least} or more" if most == math.inf else f"from {least} to {most:,}"
-        raise SamesenseError(f"{name} is {given!r}. Give a whole number, {span}.", "bad-option")
-    return int(given)
-
-
-def _json(value: object) -> Any:
-    """Return the value as it will come back."""
-    if value is None or (isinstance(value, float) and is_missing(value)):
-        return None
-    try:
-        written = json.dumps(value, allow_nan=False, default=lambda number: number.tolist())
-        if len(written) <= LONGEST_VALUE:
-            return json.loads(written)
-    except (TypeError, ValueError, AttributeError, RecursionError):
-        pass
-    raise SamesenseError(
-        f"A value of the type {type(value).__name__} cannot be stored. Give what JSON can hold in "
-        f"{LONGEST_VALUE:,} characters: texts, finite numbers, lists and dicts.",
-        code="bad-value",
-    )

@@ -25,8 +25,9 @@ from samesense.cli.options import (
 from samesense.cli.rows import open_table
 from samesense.errors import SamesenseError
 from samesense.files import atomic_path
+from samesense.index.arguments import REPEATED_ID, check_id, repeated_ids
 from samesense.index.preference import RULES, key_of, preferred_column, preferred_order
-from samesense.indexing import REPEATED_ID, Index, check_id, repeated_ids, run_on_index
+from samesense.indexing import Index, run_on_index
 from samesense.limits import replace_surrogates
 from samesense.scorer import Scorer, job_of, settler_of, with_corpus
 from samesense.tables import (
@@ -301,8 +302,8 @@ def _read(
 
 def _name_for_the_index(read: _Read) -> None:
     """A row's number names it in one table only, and an id must name one row."""
+    from samesense.index.entries import digest
     from samesense.index.incremental import made_up_id
-    from samesense.index.store.base import digest
 
     records, content = read.records, digest(read.records.rows, read.records.keys)
     file = replace_surrogates(Path(read.table.name).name)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from samesense.cli.dedupe_rows import ADDED, added_cells, fields_in, id_in
 from samesense.errors import SamesenseError
+from samesense.index.arguments import check_id
 from samesense.index.preference import key_of
-from samesense.indexing import Index, check_id, run_on_index
+from samesense.indexing import Index, run_on_index
 from samesense.tables import TEXT_HEADERS, Row, Table, added_names, find_column, header_key
 from samesense.tables.json_rows import line_items
 from samesense.tables.reading import has_surrogates
@@ -37,8 +38,8 @@ def is_stream(args: argparse.Namespace) -> bool:
 
 
 def answer_rows(args: argparse.Namespace, index: Index, job: "Job") -> None:
+    from samesense.index.entries import digest
     from samesense.index.incremental import made_up_id
-    from samesense.index.store.base import digest
 
     lines = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")
     groups: dict[str, int] = {}  # by the representative's id

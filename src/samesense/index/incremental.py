@@ -12,20 +12,20 @@ import numpy as np
 
 from samesense.index.dedupe import CANDIDATES, find_duplicates
 from samesense.index.engine import Engine, embed
-from samesense.index.job import Job, Outcome, Records, finish
-from samesense.index.judge import joined
-from samesense.index.matcher import Batch
-from samesense.index.neighbours import Vectors
-from samesense.index.store.base import (
+from samesense.index.entries import (
     Duplicate,
     Entry,
     NewEntry,
-    Store,
     by_scope,
     copy_label,
     digest,
     scope_of,
 )
+from samesense.index.job import Job, Outcome, Records, finish
+from samesense.index.judge import joined
+from samesense.index.matcher import Batch
+from samesense.index.neighbours import Vectors
+from samesense.index.store.base import Store
 from samesense.index.template import Fields
 from samesense.results import Comparison, Match
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from samesense.errors import SamesenseError
-from samesense.index.store.base import digest
+from samesense.index.entries import digest
 from samesense.indexing import Index
 from samesense.limits import LONGEST_TEXT, is_blank
 

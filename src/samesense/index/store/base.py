@@ -4,24 +4,21 @@ Writers take turns, and readers see the last commit without waiting. A user's te
 reaches SQL only as a bound parameter.
 """
 
-import hashlib
 import json
 import os
 import threading
 import time
-import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from numbers import Integral, Real
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 from weakref import WeakSet
 
 import numpy as np
 
 from samesense.errors import SamesenseError
+from samesense.index.entries import Duplicate, Entry, NewEntry, by_scope, copy_label, digest
 from samesense.index.neighbours import Vectors
-from samesense.limits import is_missing
 
 FORMAT = 1
 PATIENCE_SECONDS = 60  # for another writer to finish
@@ -43,58 +40,6 @@ _TABLES = (
     "CREATE INDEX samesense_by_representative ON samesense_duplicates (representative)",
 )
 LIVE = "(expires IS NULL OR expires > ?)"
-
-
-class Entry(NamedTuple):
-    id: str | int  # 7 and "7" are one id, which comes back as it was given
-    scope: str  # the digest of `within`
-    text: str
-    value: Any = None
-    fields: Sequence[str] = ()  # the columns of a table's row, if it had several
-    embedded: str | None = None  # what the encoder was given, if not `text`
-
-
-class NewEntry(NamedTuple):
-    entry: Entry
-    labels: Sequence[str]  # what finds it besides its vector and its text
-    ttl: float | None = None
-
-
-class Duplicate(NamedTuple):
-    """What `dedupe` said of a row, so that it says the same when it meets the row again."""
-
-    id: str | int
-    digest: str  # of the row's key and text
-    representative: str | int
-    comparison: dict[str, Any]
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
-
-
-def scope_of(key: object) -> str:
-    """Only this digest of a key is stored, so a key may be a whole system prompt."""
-    return digest(_spelt(key))
-
-
-def _spelt(key: object) -> object:
-    if isinstance(key, str):
-        return key
-    if isinstance(key, tuple | list):
-        return [*map(_spelt, key)]
-    if isinstance(key, dict):
-        return {"dict": sorted(json.dumps(_spelt(item)) for item in key.items())}
-    if is_missing(key):
-        return None
-    if isinstance(key, Real):
-        return int(key) if isinstance(key, Integral) or float(key).is_integer() else float(key)  # type: ignore[call-overload]
-    if isinstance(key, uuid.UUID):
-        return str(key)
-    raise SamesenseError(
-        f"within cannot be a {type(key).__name__}. Give a text, a number, or a tuple of those.",
-        code="bad-option",
-    )
 
 
 class Store(ABC):
@@ -427,17 +372,6 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(
         before=_hold_stores, after_in_parent=_release_stores, after_in_child=_release_stores
     )
-
-
-def copy_label(text: str) -> str:
-    return f"text {text}"
-
-
-def by_scope(scopes: Iterable[str]) -> dict[str, list[int]]:
-    places: dict[str, list[int]] = {}
-    for at, scope in enumerate(scopes):
-        places.setdefault(scope, []).append(at)
-    return places
 
 
 def from_halves(data: bytes, order: str = "<") -> Vectors:
