@@ -51,7 +51,7 @@ class WordForWord(BaseMethod):
             denied = "not" not in words and any(words | {"not"} <= each for each in sentences)
             rows.append((-lacking, -9, 3) if lacking else (0, 9, 0) if denied else (5, 0, 0))
         columns = np.array(rows, float).reshape(-1, 3).T
-        others = dict.fromkeys(heads.ALL, np.zeros(len(pairs)))
+        others = dict.fromkeys(heads.ALL, np.zeros(len(pairs))) | {"conflict": columns[1].clip(0)}
         return others | dict(zip(heads.SUPPORT, columns, strict=True))
 
     def _words(self, text):

@@ -35,7 +35,7 @@ def check_text(text: object, name: str) -> str:
     if len(text) > LONGEST_TEXT:
         raise SamesenseError(
             f"{name} has {len(text):,} characters, and the limit is {LONGEST_TEXT:,}. "
-            "Compare it in parts.",
+            "Give it in parts.",
             code="too-long",
         )
     if is_blank(text):

@@ -162,11 +162,15 @@ class Scorer:
         return self.marker().grade(texts, key, step=step)
 
     def check(
-        self, text: str | None, claims: str | Sequence[str], question: str | None = None
+        self,
+        text: str | Sequence[str] | None,
+        claims: str | Sequence[str],
+        question: str | None = None,
     ) -> Check:
         """Say whether `text` states the claims: a text, which is split into statements, or a list.
 
         It may say more than they do. A claim of a few words is read as the answer to `question`.
+        A list of passages is one `text`, joined by blank lines.
         """
         from samesense.checking.claims import request_of
 

@@ -1,7 +1,6 @@
 """Assert on meaning, in pytest or unittest."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import samesense
 from samesense.checking.report import claim_lines, failures_first
@@ -73,13 +72,11 @@ def assert_supported(
     __tracebackhide__ = True
     from samesense.checking.claims import request_of
 
-    is_list = isinstance(source, list | tuple) and all(isinstance(x, str) for x in source)
-    text: Any = "\n\n".join(source) if is_list else source
     try:
-        request_of("", summary)
+        request_of("", check_text(summary, "It") if isinstance(summary, str) else summary)
     except SamesenseError as error:
         raise AssertionError(f"The summary cannot be checked. {error}") from None
-    return _passed((scorer or samesense).check(text, summary, question), "source")
+    return _passed((scorer or samesense).check(source, summary, question), "source")
 
 
 def _passed(result: Check, called: str) -> Check:

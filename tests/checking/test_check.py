@@ -60,6 +60,9 @@ def test_each_claim_gets_its_verdict(claims, verdicts):
     [
         ("## Refunds take 90 days\nIt is free.", ["Refunds take 90 days", "It is free."]),
         ("## Summary\nSales rose.", ["Sales rose."]),
+        ("**Summary**\n\nSales rose.", ["Sales rose."]),
+        ("**Pro**\n- 5 seats\n- No fee", ["Pro: 5 seats", "Pro: No fee"]),
+        ("**Sales rose.**\nCosts fell.", ["**Sales rose.**", "Costs fell."]),
         (
             "## Pro\n- 5 seats\n- No fee\n\n---\n1. Tom left.",
             ["Pro: 5 seats", "Pro: No fee", "Tom left."],
@@ -124,6 +127,30 @@ def test_a_second_place_that_contradicts_outweighs_the_first():
     assert result.claims[0].evidence[0].text == sentences[-1]
 
 
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        (
+            "The Lark earbuds have a one-year warranty.",
+            "The Heron headphones have a two-year warranty.",
+        ),
+        ("Ines scored twice in the first half.", "Dana did not score in the first half."),
+    ],
+)
+def test_a_like_sentence_on_another_subject_is_no_contradiction(sentences):
+    assert samesense.check(sentences, sentences).verdict == "supported"
+
+
+def test_a_value_that_is_worked_out_is_not_set_against_another_number():
+    text = "The auditors check one invoice in ten at random."
+    assert samesense.check(text, "A tenth of invoices are checked.").verdict == "supported"
+
+
+def test_of_several_values_the_reason_names_the_one_in_the_claims_place():
+    [claim] = samesense.check("We open at nine and close at five.", "We close at six.").claims
+    assert '"five" where the claim has "six"' in claim.reason
+
+
 def test_one_changed_fact_is_found_anywhere_in_a_long_source_that_is_embedded_once(
     scorer, monkeypatch
 ):
@@ -174,6 +201,7 @@ def test_a_blank_reply_is_missing(blank):
         (("a", []), "no claims at index 1"),
         (("a", " "), "claims at index 1 is blank"),
         (("a", ["b", 3]), "Claim 2 at index 1 is int"),
+        ((["a", {}], "b"), "Passage 2 of the text at index 1 is dict"),
         ((3, "b"), "The text at index 1 is int"),
         ("ab", "index 1 is not a pair"),
     ],

@@ -173,13 +173,20 @@ def test_columns_may_be_named_and_the_question_is_read(check, write, word_for_wo
 
 
 def test_a_list_of_claims_reads_from_json_and_from_the_csv_made_of_it(check, pipe, tmp_path):
-    rows = [(CHATTY, ["shop is open", "parking is free"]), (["a"], "a"), ("a", {}), ("a", [1])]
+    rows = [(CHATTY, ["shop is open", "parking is free"]), ([{}], "a"), ("a", {}), ("a", [1])]
     pipe("\n".join(json.dumps({"text": text, "claims": x}) for text, x in rows).encode())
     check("-", "-o", "out.csv")
     found = rows_of((tmp_path / "out.csv").read_text())
     assert [bool(row["error"]) for row in found] == [False, True, True, True]
     again = rows_of(check("out.csv")[1])[0]
     assert again["samesense_reason"] == found[0]["reason"] == "The text supports both claims."
+
+
+def test_retrieved_passages_are_one_text_and_the_report_names_the_row(check, pipe, tmp_path):
+    pipe(json.dumps({"id": "<q7>", "text": ["Dogs bark.", OPEN], "claims": OPEN}).encode())
+    check("-", "-o", "out.csv", "--report", "page.html")
+    assert rows_of((tmp_path / "out.csv").read_text())[0]["verdict"] == "supported"
+    assert "id <bdi>&lt;q7&gt;</bdi>" in (tmp_path / "page.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("claims", ["[1, 2]", "[1] It is so."])

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from samesense.checking import reasons
-from samesense.checking.claims import ALIASES, Request, aliases_of
+from samesense.checking.claims import ALIASES, Request, aliases_of, alternatives_of
 from samesense.checking.passages import LONGEST_PASSAGE, Found, Source, stems
 from samesense.checking.result import Check, Claim, Support
 from samesense.errors import SamesenseError
@@ -172,10 +171,11 @@ class Checker:
         opposed = [
             span
             for (_, span), rival in zip(found.rivals, rivals, strict=True)
-            if rival.contradicted > FIRM
+            if rival.contradicted > FIRM and self._conflicts(rival.pair)
         ]
-        clashes = read.pair.values.clashes and all(
-            read_pair(found.passage, each).values.clashes for each in _alternatives(task)
+        clashes = _clashes(read.pair) and all(
+            read_pair(found.passage, each).values.clashes
+            for each in alternatives_of(task.claim, task.question)
         )
         if verdict == "supported" and (opposed or clashes):
             verdict, margin, unsure = "contradicted", _OVERRULED, not opposed
@@ -195,6 +195,11 @@ class Checker:
         reason, words = reasons.of_claim(claim)
         return replace(claim, reason=reason, evidence=claim.evidence + words)
 
+    def _conflicts(self, pair: ReadPair) -> bool:
+        """Read alone, a like sentence on another product seems to contradict. Both can hold."""
+        a, b = pair.for_model()
+        return bool(self._model.logits([(a, b), (b, a)])["conflict"].mean() > 0)
+
 
 def _as_read(task: _Task) -> str:
     if task.source and (aliases := aliases_of(task.claim)):
@@ -202,6 +207,12 @@ def _as_read(task: _Task) -> str:
         nearest = sorted(aliases, key=lambda x: -len(stems(x) & said) / (len(stems(x)) + 0.1))
         return "/".join(nearest[:ALIASES])
     return f"{task.context} {task.claim}".lstrip()
+
+
+def _clashes(pair: ReadPair) -> bool:
+    """A value in words, such as "a third" or "a day", is often worked out, not quoted."""
+    claimed = (pair.b.text[each.start : each.end] for _, each in pair.values.clashes)
+    return any(map(str.isdigit, "".join(claimed)))
 
 
 def _is_denied(lead: str, claim: str) -> bool:
@@ -214,20 +225,8 @@ def _is_denied(lead: str, claim: str) -> bool:
 
 def _is_statement(task: _Task) -> bool:
     """Beside a few words, any other sentence looks like another answer, so none is a rival."""
-    return word_count(task.claim) >= STATEMENT and not _alternatives(task) and not task.context
-
-
-def _alternatives(task: _Task) -> list[str]:
-    """Return the answers in "six/6", of which any will do. "50 km/h" and a sentence have none."""
-    claim = task.claim
-    if aliases_of(claim) or "/" not in claim or not task.question or claim.endswith("."):
-        return aliases_of(claim)
-    values = read_text(claim).quantities
-    cuts = [
-        at
-        for at, mark in enumerate(claim)
-        if mark == "/" and not any(each.start <= at < each.end for each in values)
-    ]
-    parts = [claim[at + 1 : end] for at, end in pairwise([-1, *cuts, len(claim)])]
-    alike = len({bool(read_text(part).quantities) for part in parts}) == 1  # unlike "$10/month"
-    return parts if cuts and alike and all(map(str.strip, parts)) else []
+    return (
+        word_count(task.claim) >= STATEMENT
+        and not alternatives_of(task.claim, task.question)
+        and not task.context
+    )

@@ -2,20 +2,21 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from samesense.errors import SamesenseError
 from samesense.limits import check_text, is_missing, items_of, replace_surrogates
-from samesense.text import sentences
+from samesense.text import read, sentences
 
 LONGEST_SOURCE = 200_000
 MOST_CLAIMS = 200
 ALIASES = 4  # of a longer list such as "UK/Britain/…", only the nearest are read
 
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
-_MARKER = re.compile(rf"^(?:{_ITEM.pattern}|#{{1,6}}\s+)")
+_HEADING = re.compile(r"#{1,6}\s+(.+)|\*\*([^*]*[^*.!?])\*\*")
 _LEAD = re.compile(r":[*_]*$")
+_LABEL = re.compile(r"[^\s\d]+(?: [^\s\d]+)?")
 _FENCE = re.compile(r"```\w*")
 _PRONOUN = re.compile(
     r"^\W*(?:it|its|this|that|these|those|both|there,|such)\b|\b(?:he|she|his|her|him|they|their|them)\b",
@@ -37,7 +38,9 @@ class Request(NamedTuple):
 
 def request_of(text: object, claims: object, question: object = None, where: str = "") -> Request:
     """Check a caller's input. `where` says which of many it is."""
-    if is_missing(text):
+    if isinstance(text, list | tuple):
+        text = joined(text, where)
+    elif is_missing(text):
         text = ""
     elif not isinstance(text, str):
         check_text(text, f"The text{where}")
@@ -49,6 +52,14 @@ def request_of(text: object, claims: object, question: object = None, where: str
         )
     asked = "" if is_missing(question) else check_text(question, f"The question{where}")
     return Request(replace_surrogates(str(text)), _statements(claims, where), asked)
+
+
+def joined(passages: Sequence[object], where: str = "") -> str:
+    """Return retrieved passages as one text, to which the spans of the evidence then refer."""
+    for at, passage in enumerate(passages):
+        if not isinstance(passage, str):
+            check_text(passage, f"Passage {at + 1} of the text{where}")
+    return "\n\n".join(map(str, passages))
 
 
 def requests_of(pairs: Iterable[Sequence[object]]) -> list[Request]:
@@ -98,7 +109,7 @@ def _split(claims: str) -> list[str]:
     parts = [claims[slice(*span)] for span in sentences(claims)]
     leads, found = leads_of(parts), []
     for at, (part, lead) in enumerate(zip(parts, leads, strict=True)):
-        is_label = part.startswith("#") and len(part.split()) <= 3 and not re.search(r"\d", part)
+        is_label = _HEADING.fullmatch(part) and _LABEL.fullmatch(_unmarked(part))
         introduces = at + 1 < len(parts) and (is_label or _LEAD.search(part))
         is_header = part.startswith("|") and lead is None and at in leads
         if any(map(str.isalnum, part)) and not (introduces or is_header or _FENCE.fullmatch(part)):
@@ -116,16 +127,24 @@ def leads_of(parts: Sequence[str]) -> list[int | None]:
         is_row = part.startswith("|") and at and parts[at - 1].startswith("|")
         leads.append(lead if is_row or _ITEM.match(part) else None)
         if not (is_row or _ITEM.match(part)):
-            lead = at if part.startswith(("#", "|")) or _LEAD.search(part) else None
+            is_lead = part.startswith("|") or _HEADING.fullmatch(part) or _LEAD.search(part)
+            lead = at if is_lead else None
     return leads
 
 
 def with_lead(parts: Sequence[str], at: int, lead: int | None) -> str:
-    text = _MARKER.sub("", parts[at])
+    text = _unmarked(parts[at])
     if lead is None:
         return text
-    heading = _MARKER.sub("", parts[lead])
-    return f"{heading}{':' * (parts[lead][0] == '#' and not _LEAD.search(heading))} {text}"
+    heading = _unmarked(parts[lead])
+    needs_colon = _HEADING.fullmatch(parts[lead]) and not _LEAD.search(heading)
+    return f"{heading}{':' if needs_colon else ''} {text}"
+
+
+def _unmarked(part: str) -> str:
+    if heading := _HEADING.fullmatch(part):
+        return heading[1] or heading[2]
+    return part[item.end() :] if (item := _ITEM.match(part)) else part
 
 
 def aliases_of(claim: str) -> list[str]:
@@ -133,3 +152,18 @@ def aliases_of(claim: str) -> list[str]:
     names = claim.split("/")
     is_list = len(names) > ALIASES and len(claim) < _LONGEST_ALIAS * len(names) and all(names)
     return names if is_list else []
+
+
+def alternatives_of(claim: str, question: str) -> list[str]:
+    """Return the answers in "six/6", of which any will do. "50 km/h" and a sentence have none."""
+    if aliases_of(claim) or "/" not in claim or not question or claim.endswith("."):
+        return aliases_of(claim)
+    values = read(claim).quantities
+    cuts = [
+        at
+        for at, mark in enumerate(claim)
+        if mark == "/" and not any(each.start <= at < each.end for each in values)
+    ]
+    parts = [claim[at + 1 : end] for at, end in pairwise([-1, *cuts, len(claim)])]
+    alike = len({bool(read(part).quantities) for part in parts}) == 1  # unlike "$10/month"
+    return parts if cuts and alike and all(map(str.strip, parts)) else []

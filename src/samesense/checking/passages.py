@@ -16,9 +16,9 @@ from samesense.text import is_function_word
 from samesense.text.normalise import normalise
 from samesense.text.scripts import COMBINING, UNSPACED, UNSPACED_WORD
 
-WHOLE = 650  # characters of a text that is read at once
-LONGEST_PASSAGE = 800
-NEAREST, MOST_PARTS = 3, 5  # more than the nearest are read only for words that those lack
+# In bytes of UTF-8, which follow the count of tokens in any script.
+WHOLE, LONGEST_PASSAGE = 650, 1200  # of a text that is read at once, and of a part of a longer one
+NEAREST, MOST_PARTS = 3, 8  # more than the nearest are read only for words that those lack
 RIVALS, RIVAL_FROM = 3, 0.55  # other places that may contradict: how many, and their least cosine
 MOST_SENTENCES = 8000  # past this, very short ones are joined
 _STEM = 6  # letters
@@ -49,6 +49,7 @@ class Source:
 
     def __init__(self, text: str, encoder: Encoder) -> None:
         self.text, self._encoder = text, encoder
+        self._is_short = len(text.encode()) <= WHOLE
         spans = parts_of(text, MOST_SENTENCES, fragment=0)
         self._spans = [Evidence("passage", "a", *span, text[slice(*span)]) for span in spans]
         self._parts = parts = [_STRUCK_OUT.sub("", span.text) for span in self._spans]
@@ -77,7 +78,7 @@ class Source:
         ]
         shown = dict.fromkeys([*telling, *self._with_context(best)])
         return Found(
-            " ".join(self._parts) if len(self.text) <= WHOLE else self._passage(chosen),
+            " ".join(self._parts) if self._is_short else self._passage(chosen),
             self._passage([best]),
             [self._spans[at] for at in shown],
             [(self._passage([at]), self._spans[at]) for at in near if len(near) > 1],
@@ -110,7 +111,8 @@ class Source:
         """Join sentences in their own order, each with those that it cannot be read without."""
         kept: dict[int, str] = {}
         for at in (each for first in chosen for each in self._with_context(first)):
-            if not kept or sum(map(len, kept.values())) + len(self._parts[at]) <= LONGEST_PASSAGE:
+            longer = "".join([*kept.values(), self._parts[at]])
+            if not kept or len(longer.encode()) <= LONGEST_PASSAGE:
                 kept[at] = self._parts[at]
         return " ".join(kept[at] for at in sorted(kept))
 

@@ -1,13 +1,17 @@
 """Saying why: the passage that bears on a claim, and the words that clash with it."""
 
+from dataclasses import replace
+
 from samesense.checking.passages import stems
 from samesense.checking.result import Claim
 from samesense.results import Evidence
 from samesense.sense.edits import Edit, find_edits
 from samesense.sense.reasons import quoted
 from samesense.text import tokenize
-from samesense.text.pair import read_pair
+from samesense.text.pair import ReadPair, read_pair
 from samesense.text.scripts import word_count
+from samesense.text.values.matching import Relation, relate
+from samesense.text.values.quantity import Quantity
 
 VERSION = 1  # raise it when a change here or in the checker moves a result
 BLANK = "The text is blank."
@@ -57,13 +61,27 @@ def _lacking(claim: Claim) -> str:
 
 def _clash(passage: str, claim: str) -> Edit | None:
     """Return a value or a negation that differs, or else the one short phrase that does."""
-    edits = find_edits(read_pair(passage, claim))
+    edits = find_edits(pair := read_pair(passage, claim))
     exact = [edit for edit in edits if edit.kind in ("value", "negation")]
+    exact = [_in_its_place(edit, pair) if edit.kind == "value" else edit for edit in exact]
     phrases = [edit for edit in edits if edit.kind == "wording"]
     if exact or len(phrases) != 1 or not stems(passage) & stems(claim):
         return exact[0] if exact else None
     sides = passage[slice(*phrases[0].a[0])], claim[slice(*phrases[0].b[0])]
     return phrases[0] if max(word_count(side) for side in sides) <= _SHORT else None
+
+
+def _in_its_place(edit: Edit, pair: ReadPair) -> Edit:
+    """Of the passage's values that clash with the claim's, take the one after the same words."""
+    [(first, claimed)] = (x for x in pair.values.clashes if (x[1].start, x[1].end) == edit.b[0])
+    others = [each for each in pair.values.only_a if relate(each, claimed) is Relation.CLASH]
+
+    def before(text: str, value: Quantity) -> set[str]:
+        return stems(" ".join(text[: value.start].split()[-2:]))
+
+    wanted = before(pair.b.text, claimed)
+    best = max([first, *others], key=lambda each: len(before(pair.a.text, each) & wanted))
+    return replace(edit, a=((best.start, best.end),))
 
 
 def _difference(in_text: list[str], in_claim: list[str]) -> str:

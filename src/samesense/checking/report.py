@@ -19,9 +19,10 @@ def failures_first(result: Check) -> list[Claim]:
 
 
 def passages(claim: Claim) -> Iterator[tuple[Evidence, list[str]]]:
-    """Yield each passage, cut into parts of which every second clashes with the claim."""
-    words = sorted((x for x in claim.evidence if x.kind != "passage"), key=lambda x: x.start)
-    for passage in (each for each in claim.evidence if each.kind == "passage"):
+    """Yield the passages in the text's order, cut into parts of which every second clashes."""
+    in_order = sorted(claim.evidence, key=lambda each: each.start)
+    words = [each for each in in_order if each.kind != "passage"]
+    for passage in (each for each in in_order if each.kind == "passage"):
         parts, done = [], 0
         for start, end in ((x.start - passage.start, x.end - passage.start) for x in words):
             if done <= start and end <= len(passage.text):
@@ -56,6 +57,7 @@ class _Entry(NamedTuple):
     excerpt: str = ""
     length: int = 0
     question: str = ""
+    id: str = ""
 
 
 class Report:
@@ -66,13 +68,13 @@ class Report:
         self._unsure = 0
         self._entries: list[_Entry] = []
 
-    def add(self, row: int, text: str, question: str, result: Check) -> None:
+    def add(self, row: int, text: str, question: str, result: Check, id: str = "") -> None:
         self._unsure += result.unsure
         rank = _GRAVEST_FIRST.index(result.verdict), result.probability
-        self._keep(_Entry(rank, row, result, "", text[:EXCERPT], len(text), question))
+        self._keep(_Entry(rank, row, result, "", text[:EXCERPT], len(text), question, id))
 
-    def add_error(self, row: int, error: str) -> None:
-        self._keep(_Entry((_GRAVEST_FIRST.index("not judged"), 0), row, None, error))
+    def add_error(self, row: int, error: str, id: str = "") -> None:
+        self._keep(_Entry((_GRAVEST_FIRST.index("not judged"), 0), row, None, error, id=id))
 
     def _keep(self, entry: _Entry) -> None:
         self.counts[_GRAVEST_FIRST[entry.rank[0]]] += 1

@@ -24,7 +24,7 @@ from samesense.cli.rows import CHECK_COLUMN_OPTIONS, add_check_column_options, o
 from samesense.errors import SamesenseError
 from samesense.files import atomic_path
 from samesense.scorer import method_of
-from samesense.tables import added_names, write_table
+from samesense.tables import added_names, cell_text, header_key, write_table
 from samesense.tables.reading import has_surrogates, open_text
 
 ADDED: dict[str, type] = {
@@ -182,18 +182,20 @@ def _check_table(args: argparse.Namespace, file: str) -> int:
         page = stack.enter_context(atomic_path(args.report)) if args.report else None
         scorer = load_scorer(args, one_way=True)  # last, so that a mistake above costs no download
         signature = Checker(method_of(scorer, one_way=True)).signature
+        id_at = [at for at, name in enumerate(table.columns) if header_key(name) == "id"]
         bar = stack.enter_context(progress())
         rows = ((row, columns.of(row)) for row in table.rows)
         for chunk in batched(rows, CHUNK_ROWS, lambda each: len(each[1][0]), CHUNK_CHARACTERS):
             results = iter(scorer.check_many([asked for row, asked in chunk if not row.error]))
             for row, (text, _, question) in chunk:
+                name = cell_text(row.cells[id_at[0]]) if id_at else ""
                 if row.error:
                     first_error = first_error or f"Row {row.number}: {row.error}"
-                    report.add_error(row.number, row.error)
+                    report.add_error(row.number, row.error, name)
                     writer.write([*row.cells, None, None, None, None, row.error])
                     continue
                 result = next(results)
-                report.add(row.number, text, question, result)
+                report.add(row.number, text, question, result, name)
                 found = result.verdict, round(result.probability, 4), result.unsure, result.reason
                 writer.write([*row.cells, *found, None])
             bar.update(len(chunk))

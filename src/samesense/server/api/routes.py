@@ -49,8 +49,8 @@ class CompareManyRequest(Strict):
 
 
 class CheckRequest(Strict):
-    text: str | None = Field(
-        description=f"A reply or a source, of up to {LONGEST_SOURCE:,} characters",
+    text: str | Annotated[list[str], Field(fail_fast=True)] | None = Field(
+        description=f"A reply, a source or its passages, of up to {LONGEST_SOURCE:,} characters",
         examples=["Thanks for asking! We are open on Sundays, from ten."],
     )
     claims: str | Annotated[list[str], Field(fail_fast=True)] = Field(
