@@ -68,11 +68,24 @@ def test_each_claim_gets_its_verdict(claims, verdicts):
             ["Pro: 5 seats", "Pro: No fee", "Tom left."],
         ),
         ("| Plan | Fee |\n|---|---|\n| Pro | $5 |", ["| Plan | Fee | | Pro | $5 |"]),
+        (
+            "Plans:\n- Basic:\n  - Email\n- Pro\n  - Ten seats. No fee.",
+            ["Plans: Basic: Email", "Plans: Pro", "Plans: Pro: Ten seats.", "Plans: Pro: No fee."],
+        ),
+        (
+            "Acme shut, as follows:\n\n## Details\nSales fell.",
+            ["Acme shut, as follows: Sales fell."],
+        ),
+        (
+            "It left on 03/04/2024. It came on 05/04/2024.",
+            ["It left on 03/04/2024.", "It came on 05/04/2024."],
+        ),
+        (f"{'word ' * 99}thus:\n- a b\n- c d", [f"{'word ' * 99}thus:", "a b", "c d"]),
         ("In short:\nSales rose. Costs fell.", ["In short: Sales rose.", "Costs fell."]),
     ],
 )
 def test_markdown_is_split_into_statements_that_stand_alone(claims, statements):
-    assert [claim.text for claim in samesense.check("", claims).claims] == statements
+    assert [claim.text for claim in samesense.check("", claims, "When?").claims] == statements
 
 
 @pytest.mark.parametrize(
@@ -80,6 +93,8 @@ def test_markdown_is_split_into_statements_that_stand_alone(claims, statements):
     [
         ("These are false:\n- Owls are mammals.\n- Moles are blind.", "Moles are blind."),
         ("Never do this:\n1. Share your key.\n2. Open the valve.", "Open the valve."),
+        ("Never:\n- Open the case. That breaks it.\n- Wash the speaker.", "Wash the speaker."),
+        ("~~Refunds are free. Shipping is free.~~ Contact us.", "Shipping is free."),
         ("The fee is ~~$50~~ $40.", "The fee is $50."),
         ("## Basic\n- 1 seat\n- Costs $10\n## Pro\n- 5 seats\n- Costs $25", "Basic costs $25."),
     ],
@@ -120,11 +135,19 @@ def test_a_claim_is_never_surely_supported_where_a_symbol_differs(text, claim):
     assert result.verdict != "supported" or result.unsure
 
 
-def test_a_second_place_that_contradicts_outweighs_the_first():
-    sentences = ["The pool is open on Sundays.", *diary(2000), "The pool is closed on Sundays."]
-    result = samesense.check(" ".join(sentences), "The pool is open on Sundays.")
-    assert result.verdict == "contradicted"
-    assert result.claims[0].evidence[0].text == sentences[-1]
+@pytest.mark.parametrize(
+    ("stated", "denied"),
+    [
+        ("The pool is open on Sundays.", "The pool is closed on Sundays."),
+        ("Guests may bring their dogs.", "Guests may not bring their dogs."),
+        ("Parking is free.", "Parking is not free."),
+    ],
+)
+def test_a_second_place_that_contradicts_outweighs_the_first(stated, denied):
+    first = "The hotel is in Rome."
+    source = " ".join([first, *[stated] * 3, *diary(2000), denied])
+    claim = samesense.check(source, [first, stated]).claims[1]
+    assert (claim.verdict, claim.evidence[0].text) == ("contradicted", denied)
 
 
 @pytest.mark.parametrize(
@@ -186,7 +209,7 @@ def test_batch_mates_change_nothing():
     assert pickle.loads(pickle.dumps(together)) == together
 
 
-@pytest.mark.parametrize("blank", ["", " \n", None, float("nan")])
+@pytest.mark.parametrize("blank", ["", " \n", None, float("nan"), ["", ""], "~~It is open.~~"])
 def test_a_blank_reply_is_missing(blank):
     result = samesense.check(blank, "The shop is open.")
     assert (result.verdict, result.probability, result.unsure) == ("missing", 0, False)

@@ -9,9 +9,11 @@ import numpy as np
 
 from samesense.checking import reasons
 from samesense.checking.claims import ALIASES, Request, aliases_of, alternatives_of
+from samesense.checking.outline import unstruck
 from samesense.checking.passages import LONGEST_PASSAGE, Found, Source, stems
 from samesense.checking.result import Check, Claim, Support
 from samesense.errors import SamesenseError
+from samesense.limits import is_blank
 from samesense.methods.base import BaseMethod
 from samesense.methods.languages import reads
 from samesense.probability import logit, sigmoid
@@ -50,6 +52,10 @@ class _Task(NamedTuple):
     source: Source | None  # None where the text is blank
     context: str = ""
 
+    @property
+    def alternatives(self) -> list[str]:
+        return alternatives_of(self.claim) if self.question else []
+
 
 class Checker:
     def __init__(self, method: BaseMethod) -> None:
@@ -65,8 +71,8 @@ class Checker:
 
     def check(self, requests: Sequence[Request]) -> list[Check]:
         """A claim with a pronoun waits for its antecedent, and is read with it if that holds."""
-        texts = dict.fromkeys(request.text for request in requests if request.text)
-        sources = {text: Source(text, self._encoder) for text in texts}
+        texts = dict.fromkeys(request.text for request in requests)
+        sources = {x: Source(x, self._encoder) for x in texts if not is_blank(unstruck(x))}
         claims: dict[tuple[int, int], Claim] = {}
         for dependent in (False, True):
             tasks = {}
@@ -103,11 +109,12 @@ class Checker:
             f"{task.question} {wording}" if word_count(wording) < STATEMENT else wording
             for task, wording in zip(tasks, wordings, strict=True)
         ]
+        bare = [task.claim if _is_statement(task) else None for task in tasks]
         # In one batch, which the encoder then remembers.
-        self._encoder.encode([*map(normalise, queries)])
+        self._encoder.encode([*map(normalise, [*queries, *filter(None, bare)])])
         places = [
-            task.source.find(query, rivals=_is_statement(task)) if task.source else None
-            for task, query in zip(tasks, queries, strict=True)
+            task.source.find(query, claim) if task.source else None
+            for task, query, claim in zip(tasks, queries, bare, strict=True)
         ]
         placed = [
             (task, wording, found)
@@ -115,11 +122,8 @@ class Checker:
             if found
         ]
         wide = self.read([(found.passage, claim, task.question) for task, claim, found in placed])
-        # Other sentences cannot take support away without contradicting, but they can distract.
         closer = [
-            [found.core]
-            * (_is_statement(task) and read.support < _CLEAR and read.contradicted < 0.5)
-            + [rival for rival, _ in found.rivals]
+            [found.core] * _needs_second_reading(task, read) + [rival for rival, _ in found.rivals]
             for (task, _, found), read in zip(placed, wide, strict=True)
         ]
         asked = zip(placed, closer, strict=True)
@@ -174,12 +178,11 @@ class Checker:
             if rival.contradicted > FIRM and self._conflicts(rival.pair)
         ]
         clashes = _clashes(read.pair) and all(
-            read_pair(found.passage, each).values.clashes
-            for each in alternatives_of(task.claim, task.question)
+            read_pair(found.passage, each).values.clashes for each in task.alternatives
         )
         if verdict == "supported" and (opposed or clashes):
             verdict, margin, unsure = "contradicted", _OVERRULED, not opposed
-        if verdict == "supported" and not aliases_of(task.claim):
+        if verdict == "supported" and len(task.alternatives) <= ALIASES:
             lacking = unmatched(task.claim, found.passage, self._model)
             unsure = unsure or bool(lacking) or _is_denied(found.lead, task.claim)
         if verdict == "contradicted":
@@ -202,11 +205,17 @@ class Checker:
 
 
 def _as_read(task: _Task) -> str:
-    if task.source and (aliases := aliases_of(task.claim)):
+    if task.source and task.question and (aliases := aliases_of(task.claim)):
         said = stems(task.source.text[:LONGEST_PASSAGE])
         nearest = sorted(aliases, key=lambda x: -len(stems(x) & said) / (len(stems(x)) + 0.1))
         return "/".join(nearest[:ALIASES])
     return f"{task.context} {task.claim}".lstrip()
+
+
+def _needs_second_reading(task: _Task, read: Reading) -> bool:
+    """Other sentences cannot take support away without contradicting, but they can distract."""
+    is_open = read.support < _CLEAR and read.contradicted < 0.5
+    return is_open and _is_statement(task) and not task.context
 
 
 def _clashes(pair: ReadPair) -> bool:
@@ -224,9 +233,6 @@ def _is_denied(lead: str, claim: str) -> bool:
 
 
 def _is_statement(task: _Task) -> bool:
-    """Beside a few words, any other sentence looks like another answer, so none is a rival."""
-    return (
-        word_count(task.claim) >= STATEMENT
-        and not alternatives_of(task.claim, task.question)
-        and not task.context
-    )
+    """Beside a short answer, any other sentence looks like another answer, so none is a rival."""
+    is_answer = task.question and word_count(task.claim) < STATEMENT
+    return not (is_answer or task.alternatives)

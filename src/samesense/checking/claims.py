@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from samesense.checking.outline import introduces, is_label, leads_of, with_leads
 from samesense.errors import SamesenseError
 from samesense.limits import check_text, is_missing, items_of, replace_surrogates
 from samesense.text import read, sentences
@@ -13,13 +14,10 @@ LONGEST_SOURCE = 200_000
 MOST_CLAIMS = 200
 ALIASES = 4  # of a longer list such as "UK/Britain/…", only the nearest are read
 
-_ITEM = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
-_HEADING = re.compile(r"#{1,6}\s+(.+)|\*\*([^*]*[^*.!?])\*\*")
-_LEAD = re.compile(r":[*_]*$")
-_LABEL = re.compile(r"[^\s\d]+(?: [^\s\d]+)?")
+_PATH = re.compile(r"(?:^|\s)/\w+/")
 _FENCE = re.compile(r"```\w*")
 _PRONOUN = re.compile(
-    r"^\W*(?:it|its|this|that|these|those|both|there,|such)\b|\b(?:he|she|his|her|him|they|their|them)\b",
+    r"^\W*(?:it|its|this|that|these|those|both|there(?=,)|such)\b|\b(?:he|she|his|her|him|they|their|them)\b",
     re.IGNORECASE,
 )
 _LONGEST_ALIAS = 40  # characters, on average
@@ -31,7 +29,7 @@ class Statement(NamedTuple):
 
 
 class Request(NamedTuple):
-    text: str  # "" where it is blank
+    text: str
     statements: list[Statement]
     question: str
 
@@ -51,7 +49,7 @@ def request_of(text: object, claims: object, question: object = None, where: str
             code="too-long",
         )
     asked = "" if is_missing(question) else check_text(question, f"The question{where}")
-    return Request(replace_surrogates(str(text)), _statements(claims, where), asked)
+    return Request(replace_surrogates(str(text)), _statements(claims, asked, where), asked)
 
 
 def joined(passages: Sequence[object], where: str = "") -> str:
@@ -78,9 +76,10 @@ def requests_of(pairs: Iterable[Sequence[object]]) -> list[Request]:
     return requests
 
 
-def _statements(claims: object, where: str) -> list[Statement]:
+def _statements(claims: object, question: str, where: str) -> list[Statement]:
     if isinstance(claims, str | bytes) or not isinstance(claims, Iterable):
-        texts = _split(check_text(claims, f"The text of the claims{where}"))
+        whole = check_text(claims, f"The text of the claims{where}")
+        texts = [whole.strip()] if question and aliases_of(whole) else _split(whole)
     else:
         listed = enumerate(islice(items_of(claims, "claims"), MOST_CLAIMS + 1))
         texts = [check_text(each, f"Claim {at + 1}{where}").strip() for at, each in listed]
@@ -104,66 +103,43 @@ def _statements(claims: object, where: str) -> list[Statement]:
 
 def _split(claims: str) -> list[str]:
     """What leads a list, and a heading of a word or two, say nothing alone."""
-    if aliases_of(claims):
-        return [claims.strip()]
-    parts = [claims[slice(*span)] for span in sentences(claims)]
-    leads, found = leads_of(parts), []
-    for at, (part, lead) in enumerate(zip(parts, leads, strict=True)):
-        is_label = _HEADING.fullmatch(part) and _LABEL.fullmatch(_unmarked(part))
-        introduces = at + 1 < len(parts) and (is_label or _LEAD.search(part))
-        is_header = part.startswith("|") and lead is None and at in leads
-        if any(map(str.isalnum, part)) and not (introduces or is_header or _FENCE.fullmatch(part)):
-            if lead is None and at and _LEAD.search(parts[at - 1]):
-                lead = at - 1
-            found.append(with_lead(parts, at, lead))
-    return found or [claims.strip()]
+    spans = sentences(claims)
+    parts = [claims[slice(*span)] for span in spans]
+    leads, found = leads_of(claims, spans), []
+    waiting: list[int] = []  # lines that end in a colon, until a statement takes them up
+    for at, (part, above) in enumerate(zip(parts, leads, strict=True)):
+        has_next = at + 1 < len(parts)
+        is_header = has_next and part.startswith("|") and at in leads[at + 1]
+        if has_next and introduces(part):
+            waiting.append(at)
+        elif any(map(str.isalnum, part)) and not (
+            (has_next and is_label(part)) or is_header or _FENCE.fullmatch(part)
+        ):
+            found.append(with_leads(parts, at, sorted({*waiting, *above})))
+            waiting = []
+    return found + [parts[at] for at in waiting] or [claims.strip()]
 
 
-def leads_of(parts: Sequence[str]) -> list[int | None]:
-    """Return, for each item of a list or row of a table, the line that it is read under."""
-    leads: list[int | None] = []
-    lead = None
-    for at, part in enumerate(parts):
-        is_row = part.startswith("|") and at and parts[at - 1].startswith("|")
-        leads.append(lead if is_row or _ITEM.match(part) else None)
-        if not (is_row or _ITEM.match(part)):
-            is_lead = part.startswith("|") or _HEADING.fullmatch(part) or _LEAD.search(part)
-            lead = at if is_lead else None
-    return leads
-
-
-def with_lead(parts: Sequence[str], at: int, lead: int | None) -> str:
-    text = _unmarked(parts[at])
-    if lead is None:
-        return text
-    heading = _unmarked(parts[lead])
-    needs_colon = _HEADING.fullmatch(parts[lead]) and not _LEAD.search(heading)
-    return f"{heading}{':' if needs_colon else ''} {text}"
-
-
-def _unmarked(part: str) -> str:
-    if heading := _HEADING.fullmatch(part):
-        return heading[1] or heading[2]
-    return part[item.end() :] if (item := _ITEM.match(part)) else part
-
-
-def aliases_of(claim: str) -> list[str]:
+def aliases_of(answer: str) -> list[str]:
     """Return the names in a long list of the form "a/b/c/d/e", or else none."""
-    names = claim.split("/")
-    is_list = len(names) > ALIASES and len(claim) < _LONGEST_ALIAS * len(names) and all(names)
-    return names if is_list else []
+    names = _between_slashes(answer)
+    return names if len(names) > ALIASES and len(answer) < _LONGEST_ALIAS * len(names) else []
 
 
-def alternatives_of(claim: str, question: str) -> list[str]:
+def alternatives_of(answer: str) -> list[str]:
     """Return the answers in "six/6", of which any will do. "50 km/h" and a sentence have none."""
-    if aliases_of(claim) or "/" not in claim or not question or claim.endswith("."):
-        return aliases_of(claim)
-    values = read(claim).quantities
-    cuts = [
-        at
-        for at, mark in enumerate(claim)
-        if mark == "/" and not any(each.start <= at < each.end for each in values)
-    ]
-    parts = [claim[at + 1 : end] for at, end in pairwise([-1, *cuts, len(claim)])]
-    alike = len({bool(read(part).quantities) for part in parts}) == 1  # unlike "$10/month"
-    return parts if cuts and alike and all(map(str.strip, parts)) else []
+    parts = _between_slashes(answer)
+    if len(parts) > ALIASES or answer.endswith("."):
+        return aliases_of(answer)
+    kinds = {bool(read(part).quantities) for part in parts}  # "$10/month" has two
+    return parts if len(kinds) == 1 else []
+
+
+def _between_slashes(text: str) -> list[str]:
+    """The slashes of a date, a unit or a path part nothing."""
+    if "/" not in text or _PATH.search(text):
+        return []
+    inside = {at for each in read(text).quantities for at in range(each.start, each.end)}
+    cuts = [at for at, mark in enumerate(text) if mark == "/" and at not in inside]
+    parts = [text[at + 1 : end] for at, end in pairwise([-1, *cuts, len(text)])]
+    return parts if cuts and all(map(str.strip, parts)) else []

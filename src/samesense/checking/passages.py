@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from samesense.checking.claims import leads_of, with_lead
+from samesense.checking.outline import leads_of, unstruck, with_leads
 from samesense.methods.base import Encoder
 from samesense.results import Evidence
 from samesense.sense.pieces import parts_of
@@ -23,7 +23,6 @@ RIVALS, RIVAL_FROM = 3, 0.55  # other places that may contradict: how many, and 
 MOST_SENTENCES = 8000  # past this, very short ones are joined
 _STEM = 6  # letters
 _WORD = re.compile(rf"{UNSPACED_WORD}|(?:[^\W{UNSPACED}][{COMBINING}]*+)++")
-_STRUCK_OUT = re.compile(r"~~[^~\n]{1,200}~~")
 _REFERS_BACK = re.compile(
     r"\W*(?:he|she|it|they|his|her|its|their|this|that|these|those|but|however|instead|actually|"
     r"in fact|correction|yes|no|wrong|false)\b",
@@ -50,40 +49,50 @@ class Source:
     def __init__(self, text: str, encoder: Encoder) -> None:
         self.text, self._encoder = text, encoder
         self._is_short = len(text.encode()) <= WHOLE
-        spans = parts_of(text, MOST_SENTENCES, fragment=0)
+        spans = parts_of(readable := unstruck(text), MOST_SENTENCES, fragment=0)
         self._spans = [Evidence("passage", "a", *span, text[slice(*span)]) for span in spans]
-        self._parts = parts = [_STRUCK_OUT.sub("", span.text) for span in self._spans]
-        self._leads = leads_of(parts)
+        self._parts = parts = [readable[slice(*span)] for span in spans]
+        self._leads = leads_of(readable, spans)
         if len(parts) == 1:
             return
-        self._alone = [with_lead(parts, at, lead) for at, lead in enumerate(self._leads)]
+        self._alone = [with_leads(parts, at, above) for at, above in enumerate(self._leads)]
         self._vectors = encoder.encode([*map(normalise, self._alone)])
         self._having: dict[str, list[int]] = defaultdict(list)
         for at, part in enumerate(self._alone):
             for stem in stems(part):
                 self._having[stem].append(at)
 
-    def find(self, claim: str, *, rivals: bool) -> Found:
+    def find(self, claim: str, bare: str | None = None) -> Found:
+        """Rivals are sought for `bare`, which is the claim without its context, if it is given."""
         if len(self._parts) == 1:
             return Found(self._parts[0], self._parts[0], self._spans, [])
-        cosines = (self._vectors @ self._encoder.encode([normalise(claim)])[0]).round(4)
-        chosen, telling = self._choose(cosines, stems(claim))
-        best, lead = chosen[0], self._leads[chosen[0]]
-        near = [
-            at
-            for at in np.argsort(-cosines, kind="stable")[: RIVALS * rivals].tolist()
-            # The items of one list add to each other.
-            if cosines[at] >= RIVAL_FROM
-            and (at == best or lead is None or lead not in (at, self._leads[at]))
-        ]
+        chosen, telling = self._choose(self._cosines(claim), stems(claim))
+        best = chosen[0]
+        near = self._rivals(self._cosines(bare), best) if bare else []
         shown = dict.fromkeys([*telling, *self._with_context(best)])
         return Found(
             " ".join(self._parts) if self._is_short else self._passage(chosen),
             self._passage([best]),
             [self._spans[at] for at in shown],
             [(self._passage([at]), self._spans[at]) for at in near if len(near) > 1],
-            "" if lead is None else self._parts[lead],
+            " ".join(self._parts[lead] for lead in self._leads[best]),
         )
+
+    def _cosines(self, claim: str) -> np.ndarray:
+        cosines: np.ndarray = self._vectors @ self._encoder.encode([normalise(claim)])[0]
+        return cosines.round(4)
+
+    def _rivals(self, cosines: np.ndarray, best: int) -> list[int]:
+        """The nearest distinct sentences, but for the other items of a list, which add to it."""
+        distinct: dict[str, int] = {}
+        for at in np.argsort(-cosines, kind="stable").tolist():
+            if len(distinct) == RIVALS or cosines[at] < RIVAL_FROM:
+                break
+            distinct.setdefault(self._alone[at], at)
+        own = set(self._leads[best])
+        return [
+            at for at in distinct.values() if at == best or own.isdisjoint([at, *self._leads[at]])
+        ]
 
     def _choose(self, cosines: np.ndarray, wanted: set[str]) -> tuple[list[int], list[int]]:
         """Take in turn the sentence that is nearest and has most of the words still lacking."""
@@ -120,8 +129,8 @@ class Source:
         parts, found = self._parts, [at]
         if at + 1 < len(parts) and _REFERS_BACK.match(parts[at + 1]):
             found.append(at + 1)
-        if (lead := self._leads[at]) is not None:
-            found.append(lead)
+        if self._leads[at]:
+            found += self._leads[at]
         elif at and _REFERS_BACK.match(parts[at]):
             found.append(at - 1)
         return found

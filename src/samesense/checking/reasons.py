@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from samesense.checking.outline import unstruck
 from samesense.checking.passages import stems
 from samesense.checking.result import Claim
 from samesense.results import Evidence
@@ -13,7 +14,7 @@ from samesense.text.scripts import word_count
 from samesense.text.values.matching import Relation, relate
 from samesense.text.values.quantity import Quantity
 
-VERSION = 1  # raise it when a change here or in the checker moves a result
+VERSION = 2  # raise it when a change here or in the checker moves a result
 BLANK = "The text is blank."
 _SHORT = 4  # words
 _PASSAGE = 160  # characters that are quoted
@@ -39,7 +40,7 @@ def of_claim(claim: Claim) -> tuple[str, tuple[Evidence, ...]]:
     if claim.verdict == "missing":
         return f"The text does not state it{_lacking(claim)}.", ()
     passage = claim.evidence[0]
-    edit = _clash(passage.text, claim.text)
+    edit = _clash(unstruck(passage.text), claim.text)
     if edit is None:
         return "The text says otherwise.", ()
     words = [passage.text[slice(*span)] for span in edit.a]

@@ -61,9 +61,10 @@ class CheckColumns(NamedTuple):
 
     def of(self, row: Row) -> tuple[str, str | list[Any], str]:
         question = "" if self.question is None else cell_text(row.cells[self.question])
+        from samesense.checking.claims import joined
+
         text = row.cells[self.text]
-        is_passages = isinstance(text, list) and all(isinstance(each, str) for each in text)
-        whole = "\n\n".join(text) if is_passages else cell_text(text)
+        whole = joined(text) if isinstance(text, list) and not row.error else cell_text(text)
         return whole, _claims_in(row.cells[self.claims]), question
 
 
@@ -130,7 +131,7 @@ def _as_pairs(table: Table, args: argparse.Namespace) -> tuple[Table, PairColumn
 
 
 def _as_checks(table: Table, args: argparse.Namespace) -> tuple[Table, CheckColumns]:
-    from samesense.checking.claims import joined, request_of
+    from samesense.checking.claims import request_of
 
     def find(what: str, *usual: str) -> int:
         given, flag = getattr(args, f"{what}_column"), f"--{what}-column"
@@ -154,8 +155,6 @@ def _as_checks(table: Table, args: argparse.Namespace) -> tuple[Table, CheckColu
                 error = f"{table.columns[at]} holds a list or an object. Give it one text."
                 return row._replace(error=error)
         try:
-            if isinstance(passages := row.cells[text], list):
-                joined(passages)
             request_of(*columns.of(row))
         except SamesenseError as error:
             return row._replace(error=str(error))

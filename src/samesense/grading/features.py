@@ -89,7 +89,7 @@ class Reader:
         while spans:
             count = max(1, sum(end - spans[0][0] <= PART for _, end in spans))
             part, spans = reference.text[spans[0][0] : spans[count - 1][1]], spans[count:]
-            yield words_of(source.find(part, rivals=False).passage), words_of(part)
+            yield words_of(source.find(part).passage), words_of(part)
 
     def _heads(self, model: PairModel, texts: list[Pair], question: Words) -> dict[str, np.ndarray]:
         found = model.logits([heads.one_way_pair(*pair, question.text) for pair in texts])

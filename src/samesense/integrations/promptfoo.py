@@ -55,7 +55,7 @@ def get_assert(output: object, context: Mapping[str, Any]) -> dict[str, Any]:
         claims = references if is_list else references[0]
         result = _load_on_use(**options).check(text, claims, question)
     else:
-        result = _load_on_use(**options).check("\n\n".join(references), text, question)
+        result = _load_on_use(**options).check(references, text, question)
     reason = escape_controls(result.reason)  # promptfoo prints it
     return {
         "pass": result.verdict in ("same", "supported"),
