@@ -164,6 +164,14 @@ def test_a_like_sentence_on_another_subject_is_no_contradiction(sentences):
     assert samesense.check(sentences, sentences).verdict == "supported"
 
 
+def test_a_catalogue_of_like_named_products_supports_itself():
+    text = (
+        "The TrailLite has a one-year warranty. Its battery lasts 6 hours.\n\n"
+        "The TrekPro lamp has a two-year warranty. Its battery lasts 30 hours."
+    )
+    assert {claim.verdict for claim in samesense.check(text, text).claims} == {"supported"}
+
+
 def test_a_value_that_is_worked_out_is_not_set_against_another_number():
     text = "The auditors check one invoice in ten at random."
     assert samesense.check(text, "A tenth of invoices are checked.").verdict == "supported"

@@ -172,11 +172,14 @@ class Checker:
         verdict: Support = "contradicted" if read.contradicted > read.missing else "missing"
         verdict = "supported" if margin >= 0 else verdict
         unsure = abs(margin) < calibration.unsure_within
-        opposed = [
-            span
-            for (_, span), rival in zip(found.rivals, rivals, strict=True)
-            if rival.contradicted > FIRM and self._conflicts(rival.pair)
-        ]
+        opposed = []
+        for (passage, span), rival in zip(found.rivals, rivals, strict=True):
+            if rival.contradicted > FIRM and (conflict := self._conflict(rival.pair)) > 0.5:
+                # Between "the Lark has…" and "the Heron has…", the model half sees a conflict.
+                if conflict > FIRM or _subject(task) <= stems(passage):
+                    opposed.append(span)
+                else:
+                    unsure = unsure or verdict == "supported"
         clashes = _clashes(read.pair) and all(
             read_pair(found.passage, each).values.clashes for each in task.alternatives
         )
@@ -198,10 +201,10 @@ class Checker:
         reason, words = reasons.of_claim(claim)
         return replace(claim, reason=reason, evidence=claim.evidence + words)
 
-    def _conflicts(self, pair: ReadPair) -> bool:
-        """Read alone, a like sentence on another product seems to contradict. Both can hold."""
+    def _conflict(self, pair: ReadPair) -> float:
+        """Return the probability that the two cannot both hold."""
         a, b = pair.for_model()
-        return bool(self._model.logits([(a, b), (b, a)])["conflict"].mean() > 0)
+        return float(sigmoid(self._model.logits([(a, b), (b, a)])["conflict"].mean()))
 
 
 def _as_read(task: _Task) -> str:
@@ -216,6 +219,11 @@ def _needs_second_reading(task: _Task, read: Reading) -> bool:
     """Other sentences cannot take support away without contradicting, but they can distract."""
     is_open = read.support < _CLEAR and read.contradicted < 0.5
     return is_open and _is_statement(task) and not task.context
+
+
+def _subject(task: _Task) -> set[str]:
+    """Return the stem of the first word that names something."""
+    return next(filter(None, map(stems, f"{task.context} {task.claim}".split())), set())
 
 
 def _clashes(pair: ReadPair) -> bool:
