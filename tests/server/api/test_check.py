@@ -22,11 +22,14 @@ def test_the_reply_is_the_librarys_result(checking, word_for_word):
     assert (status, result) == (200, json.loads(json.dumps(expected)))
     for blank in ("", None):
         assert checking.call("/check", ASKED | {"text": blank})[1]["verdict"] == "missing"
+    passages = ASKED | {"text": ["Dogs bark.", OPEN]}
+    assert checking.call("/check", passages)[1]["verdict"] == "supported"
 
 
 def test_what_is_past_a_limit_is_refused_before_the_model(checking, word_for_word):
     for change, status, words in [
         ({"text": "a" * 200_001}, 422, "200,000"),
+        ({"text": ["a" * 100_001] * 2}, 422, "200,000"),
         ({"claims": ["a"] * 201}, 422, "200 claims"),
         ({"claims": "It is so. " * 201}, 422, "200 claims"),
         ({"claims": [0] * 500_000}, 422, "claims"),
