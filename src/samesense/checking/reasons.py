@@ -64,10 +64,11 @@ def _clash(passage: str, claim: str) -> Edit | None:
     """Return a value or a negation that differs, or else the one short phrase that does."""
     edits = find_edits(pair := read_pair(passage, claim))
     exact = [edit for edit in edits if edit.kind in ("value", "negation")]
-    exact = [_in_its_place(edit, pair) if edit.kind == "value" else edit for edit in exact]
+    if exact:
+        return _in_its_place(exact[0], pair) if exact[0].kind == "value" else exact[0]
     phrases = [edit for edit in edits if edit.kind == "wording"]
-    if exact or len(phrases) != 1 or not stems(passage) & stems(claim):
-        return exact[0] if exact else None
+    if len(phrases) != 1 or not stems(passage) & stems(claim):
+        return None
     sides = passage[slice(*phrases[0].a[0])], claim[slice(*phrases[0].b[0])]
     return phrases[0] if max(word_count(side) for side in sides) <= _SHORT else None
 

@@ -60,9 +60,9 @@ class CheckColumns(NamedTuple):
     question: int | None
 
     def of(self, row: Row) -> tuple[str, str | list[Any], str]:
-        question = "" if self.question is None else cell_text(row.cells[self.question])
         from samesense.checking.claims import joined
 
+        question = "" if self.question is None else cell_text(row.cells[self.question])
         text = row.cells[self.text]
         whole = joined(text) if isinstance(text, list) and not row.error else cell_text(text)
         return whole, _claims_in(row.cells[self.claims]), question

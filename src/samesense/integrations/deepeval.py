@@ -63,13 +63,13 @@ class _Checking:
     async def a_measure(self, test_case: "LLMTestCase", *args: Any, **kwargs: Any) -> float:
         return await asyncio.to_thread(self.measure, test_case)
 
-    def _text_and_claims(self, case: "LLMTestCase") -> tuple[str, str]:
+    def _text_and_claims(self, case: "LLMTestCase") -> tuple[str | list[str], str]:
         from deepeval.errors import MissingTestCaseParamsError
 
         sources = case.context if case.retrieval_context is None else case.retrieval_context
         if self.mode == "says" and not is_missing(case.expected_output):
             return case.actual_output, case.expected_output
         if self.mode == "supported" and sources is not None:
-            return "\n\n".join(getattr(x, "context", x) for x in sources), case.actual_output
+            return [getattr(x, "context", x) for x in sources], case.actual_output
         needed = "expected_output" if self.mode == "says" else "retrieval_context or context"
         raise MissingTestCaseParamsError(f"{self.__name__} needs the test case's {needed}.")
