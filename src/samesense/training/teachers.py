@@ -5,7 +5,6 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -36,19 +35,23 @@ def mutual_entailment(pairs: Sequence[Pair], work: Path) -> list[float]:
 
 
 def taught(examples: Sequence[Example], model: Path, work: Path) -> list[Example]:
-    """Give each example the logits of the model in this folder."""
+    """Give each example the logits of the model in this folder.
+
+    They are kept by pair, so a changed mix or another student asks only about its new pairs.
+    """
     teacher = Sense(model=model).pair_model
-    pairs = sorted({(each.a, each.b) for each in examples})
+    prefix = f"logits-{_digest(teacher.signature)}"
     logits: dict[Pair, tuple[float, ...]] = {}
-
-    def ask(some: list[Pair]) -> Array:
-        found = teacher.logits(some)
-        return np.column_stack([found[name] for name in heads.ALL]).astype(np.float32)
-
-    for start in range(0, len(pairs), AT_ONCE):
-        some = pairs[start : start + AT_ONCE]
-        rows = _kept(teacher.signature, some, work, partial(ask, some)).tolist()
+    for path in sorted(work.glob(f"{prefix}-*.json")):
+        logits |= {(a, b): tuple(row) for a, b, row in json.loads(path.read_bytes())}
+    new = sorted({(each.a, each.b) for each in examples} - logits.keys())
+    for start in range(0, len(new), AT_ONCE):
+        log.info("Asking the teacher: %d pairs left", len(new) - start)
+        found = teacher.logits(some := new[start : start + AT_ONCE])
+        rows = np.column_stack([found[name] for name in heads.ALL]).tolist()
         logits.update(zip(some, map(tuple, rows), strict=True))
+        with atomic_path(work / f"{prefix}-{_digest(some)}.json") as scratch:
+            scratch.write_text(json.dumps([(*pair, logits[pair]) for pair in some]), "utf-8")
     return [replace(each, teacher=logits[each.a, each.b]) for each in examples]
 
 
@@ -69,7 +72,7 @@ def _highest(scores: Array, count: int) -> Any:
 
 
 def _kept(teacher: str, inputs: Sequence[object], work: Path, ask: Callable[[], Array]) -> Array:
-    path = work / f"{hashlib.sha256(json.dumps([teacher, inputs]).encode()).hexdigest()[:16]}.npy"
+    path = work / f"{_digest([teacher, inputs])}.npy"
     if not path.exists():
         log.info("Asking %s about %d inputs", teacher, len(inputs))
         answers = ask()
@@ -77,3 +80,7 @@ def _kept(teacher: str, inputs: Sequence[object], work: Path, ask: Callable[[], 
             np.save(file, answers)
     kept: Array = np.load(path)
     return kept
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:16]
