@@ -45,3 +45,9 @@ def test_a_batch_may_mix_taught_examples_with_others():
     logits = torch.linspace(-2, 2, 2 * len(heads.ALL)).reshape(2, -1)
     apart = total_loss(logits[:1], [plain]) + total_loss(logits[1:], [taught])
     assert total_loss(logits, [plain, taught]).item() == pytest.approx(apart.item())
+
+
+def test_a_written_family_is_trained_on_or_held_out():
+    trained, held = (multilingual.written_families(held_out=x) for x in (False, True))
+    assert 5 < len(trained) / len(held) < 10
+    assert {x.text for x in held}.isdisjoint(x.text for x in trained)

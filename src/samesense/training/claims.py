@@ -32,10 +32,10 @@ def claim(text: str, claimed: str, support: tuple[str, ...], question: str = "")
     return Example(*one_way_pair(text, claimed, question), support=support)
 
 
-def replies(rng: random.Random, *, held_out: bool = False) -> list[Example]:
+def replies(rng: random.Random, name: str = "replies.txt") -> list[Example]:
     """Model-written replies that state what was expected, deny it, or do neither."""
     examples = []
-    for question, expected, *texts in records("replies.txt", one_in=7, held_out=held_out):
+    for question, expected, *texts in records(name, one_in=7):
         asked = question if len(expected.split()) < 5 or rng.random() < 0.5 else ""
         examples += [
             claim(text, expected, label, asked)
@@ -64,12 +64,12 @@ def chatty(data: Path, count: int, rng: random.Random) -> list[Example]:
     return examples
 
 
-def summaries(*, held_out: bool = False) -> list[Example]:
+def summaries() -> list[Example]:
     """Model-written passages, and sentences that keep to them or invent something."""
     labels = (SUPPORTED, SUPPORTED, CONTRADICTED, MISSING, UNSUPPORTED)
     return [
         claim(passage, sentence, label)
-        for passage, *sentences in records("sources.txt", one_in=7, held_out=held_out)
+        for passage, *sentences in records("sources.txt", one_in=7)
         for sentence, label in zip(sentences, labels, strict=True)
     ]
 

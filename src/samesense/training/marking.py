@@ -97,7 +97,7 @@ def questions(rows: Iterable[Row], references: Iterable[Row] = (), top: int = 1)
 def dev_sets(data: Path) -> dict[str, list[Question]]:
     beetle = answer_rows(data, "beetle", held_out=True)
     science = questions(answer_rows(data, "scientsbank", held_out=True))
-    quizzes = _written(quiz_lines(QUIZZES + ELLIPSIS, held_out=True))
+    quizzes = written(quiz_lines(QUIZZES + ELLIPSIS, held_out=True))
     rng = random.Random(0)
     points = [each for _ in range(2) for each in marked_answers(rng, held_out=True)]
     return {
@@ -108,7 +108,7 @@ def dev_sets(data: Path) -> dict[str, list[Question]]:
         "college_recall": questions(read_split(data, "grading/college_recall/dev_uq")[::4]),
         "evouna": questions(read_split(data, "answers/evouna/dev_uq")[::6]),
         "quizzes": quizzes,
-        "workings": _written(records("workings.txt")),
+        "workings": written(records("workings.txt")),
         "key points": [
             Question(Key(x.reference, x.question), [x.answer], [x.grade[0]], [x.credit])
             for x in points
@@ -117,7 +117,7 @@ def dev_sets(data: Path) -> dict[str, list[Question]]:
     }
 
 
-def _written(lines: Iterable[list[str]]) -> list[Question]:
+def written(lines: Iterable[list[str]]) -> list[Question]:
     credits = [CREDITS.get(label, 0.0) for label in WRITTEN]
     return [
         Question(Key(reference, question), answers, list(WRITTEN), credits)

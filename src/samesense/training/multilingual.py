@@ -8,12 +8,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from samesense.results import Pair
+from samesense.results import Pair, Verdict
 from samesense.sense.heads import one_way_pair
 from samesense.text import read
 from samesense.text.normalise import normalise_pair
 from samesense.training import answers, claims, marking, public, teachers
 from samesense.training.examples import Example, duplicate, labelled
+from samesense.training.generators.families import Family, from_families
+from samesense.training.generators.sources import records
 from samesense.training.mix import (
     Source,
     english_sources,
@@ -26,10 +28,13 @@ from samesense.training.mix import (
 from samesense.training.splits import Row, is_held_out, read_split
 
 ENGLISH_SHARE = 0.4  # of the English mix's passes
+KEPT_WHOLE = ("qqp",)  # its pairs are short, and only Chinese has real duplicates of its own
+FAMILIES, QUIZZES, REPLIES = (f"languages/{x}.txt" for x in ("families", "quizzes", "replies"))
 ANSWERS = ("saf_de", "ar_asag", "id_essay", "zh_logistics")
 REPORTED_PAIRS = ("stsb_multi", "jsts", "assin", "lcqmc", "negation_minpairs")
 # Of each language's rows, which translate one file in one order.
 PAWSX = {"train": (0, 0.75), "dev": (0.75, 0.8), "test": (0.8, 1)}
+VERDICTS: tuple[Verdict, ...] = ("same", "contradiction", "different")
 LONGEST = 1000  # characters a pair: saf_de's references alone have several hundred
 # Negations that leave a sentence whole when they are cut. French loses its "ne" too.
 _REMOVABLE = {"nicht": "", "kein": "ein", "keine": "eine", "keinen": "einen", "not": ""}
@@ -43,8 +48,11 @@ def multilingual_mix(data: Path, work: Path, times: float, teacher: Path | None)
     paws/dev is left out, since pawsx is its translation.
     """
     rng, reserved = random.Random(0), reported_texts(data) | _reported(data)
-    sources = english_sources(data, work, rng, with_paws=False)
-    timed = spread(sources, times * ENGLISH_SHARE, reserved, rng)
+    sources = [
+        (name, passes if name in KEPT_WHOLE else passes * ENGLISH_SHARE, source)
+        for name, passes, source in english_sources(data, work, rng, with_paws=False)
+    ]
+    timed = spread(sources, times, reserved, rng)
     stsb = public.stsb(data, work)
     if teacher:
         moments, examples = zip(*timed, strict=True)
@@ -67,6 +75,8 @@ def _sources(
     inferred = [[*map(public.inferred, rows)] for rows in translations(xnli).values()]
     inference = [each for versions in inferred for each in versions]
     short = [(row["text_b"], row["language"]) for row in xnli]
+    families = written_families()
+    denied = [family for family in families if family.contradiction != "-"]
 
     def scored(name: str) -> list[Example]:
         return answers.scored(data, f"grading/{name}", rng, named=name == "saf_de")
@@ -84,6 +94,25 @@ def _sources(
         *((name, 2.0, partial(scored, name)) for name in ANSWERS),
         ("generated: translations", 0.5, lambda: [_translated(x, rng) for x in similar + inferred]),
         ("generated: negations", 1, lambda: [*without_negations(short)]),
+        ("generated: families", 2, lambda: from_families([*families], rng)),
+        ("generated: families, across", 0.7, lambda: _against_english(families, rng)),
+        ("generated: quizzes", 2, lambda: answers.quizzes(rng, [QUIZZES])),
+        ("generated: answers", 1, lambda: answers.invented(denied, 1200, rng)),
+        ("generated: replies", 2, lambda: claims.replies(rng, REPLIES)),
+    ]
+
+
+def written_families(*, held_out: bool = False) -> dict[Family, str]:
+    """Return each model-written family in another language, with its text in English."""
+    return {Family(*x[:4]): x[4] for x in records(FAMILIES, one_in=8, held_out=held_out)}
+
+
+def _against_english(families: dict[Family, str], rng: random.Random) -> list[Example]:
+    return [
+        labelled(*normalise_pair(english, other), verdict)
+        for family, english in families.items()
+        for other, verdict in zip((rng.choice(family[:2]), *family[2:]), VERDICTS, strict=True)
+        if other != "-"
     ]
 
 
@@ -173,7 +202,9 @@ def dev_pairs(data: Path) -> dict[str, list[tuple[Pair, float]]]:
     def gold(rows: list[Row], column: str = "label", top: int = 1) -> list[tuple[Pair, float]]:
         return [((row["text_a"], row["text_b"]), float(row[column]) / top) for row in rows]
 
+    written = from_families([*written_families(held_out=True)], random.Random(0))
     return {
+        "written": [((each.a, each.b), each.same or 0.0) for each in written],
         "paws": gold(pawsx(data, "dev")),
         "lcqmc": gold(lcqmc(data, held_out=True)),
         "stsb": gold(read_split(data, "pairs/stsb_multi/dev")[::7], "score", 5),
@@ -189,4 +220,6 @@ def dev_answers(data: Path) -> dict[str, list[marking.Question]]:
         return row | {"label": label}
 
     sets = {name: read_split(data, f"grading/{name}/dev_uq") for name in ANSWERS[1:]}
-    return {name: marking.questions(map(named, rows)) for name, rows in sets.items()}
+    found = {name: marking.questions(map(named, rows)) for name, rows in sets.items()}
+    quizzes = answers.quiz_lines([*answers.QUIZZES, *answers.ELLIPSIS, QUIZZES], held_out=True)
+    return found | {"quizzes": marking.written(quizzes)}
