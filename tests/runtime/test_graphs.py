@@ -58,8 +58,8 @@ def test_the_end_of_a_text_past_the_window_counts(tiny):
     assert abs(one - other).max() > 1e-4
 
 
-@pytest.mark.parametrize("widths", [(), (16, 32)])
-def test_the_trainers_network_agrees_with_the_graph(widths, tiny, texts, tmp_path):
+@pytest.mark.parametrize("width", [None, 64])
+def test_the_trainers_network_agrees_with_the_graph(width, tiny, texts, tmp_path):
     from samesense.fitting.outcome import write_tensors
     from samesense.runtime.building import read_tokenizer
     from samesense.runtime.checkpoint import read_checkpoint, read_tensors
@@ -68,8 +68,8 @@ def test_the_trainers_network_agrees_with_the_graph(widths, tiny, texts, tmp_pat
 
     folder = tiny("deberta-v2", classes=3)[0]
     base, rng, path = read_checkpoint(folder), np.random.default_rng(0), tmp_path / "adapter"
-    pruning = prune(base, read_tokenizer(folder), list(pairwise(texts[:7])), widths)
-    adapter = first_adapter(base, pruning=pruning)
+    pruned = width and prune(base, {}, read_tokenizer(folder), list(pairwise(texts[:7])), width)
+    adapter = first_adapter(base, start=pruned)
     noise = {k: rng.normal(0, 0.03, v.shape) * ("neurons" not in k) for k, v in adapter.items()}
     write_tensors({k: v + noise[k] for k, v in adapter.items()}, path)
     graph, _ = open_cross_encoder(folder, Settings("fp32"), path)

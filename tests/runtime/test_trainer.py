@@ -1,4 +1,4 @@
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from samesense.runtime import Settings
 from samesense.runtime.building import read_tokenizer
 from samesense.runtime.checkpoint import read_checkpoint
 from samesense.sense import heads
-from samesense.training import trainer
+from samesense.training import pruning, trainer
 from samesense.training.examples import Example, labelled
 from samesense.training.network import TorchCrossEncoder, first_adapter
 from samesense.training.pruning import prune
@@ -53,23 +53,43 @@ def test_a_student_with_fewer_neurons_learns_what_only_its_teacher_says(tiny, te
         for pair, logit in zip(pairs, wanted, strict=True)
     ]
     tokenizer = read_tokenizer(folder)
-    start = first_adapter(base, pruning=prune(base, tokenizer, pairs, (16, 16)))
+    start = first_adapter(base, start=prune(base, {}, tokenizer, pairs, 32))
     adapter = trainer.train_adapter(base, tokenizer, start, examples * 800, learning_rate=1e-2)
     write_tensors(adapter, tmp_path / "adapter")
     student = heads.CrossEncoder(folder, tmp_path / "adapter", heads.ALL, Settings("fp32"))
     assert student.logits(pairs)["sameness"] == pytest.approx(wanted, abs=0.7)
 
 
-def test_pruning_takes_the_neurons_that_never_vary_and_changes_nothing(tiny, texts):
+def test_a_neuron_that_stays_takes_over_from_its_twin(tiny, texts, monkeypatch):
     folder = tiny("deberta-v2", classes=3)[0]
     base, tokenizer = read_checkpoint(folder), read_tokenizer(folder)
     weight, bias = (base.weights[f"0.expand.{part}"].copy() for part in ("weight", "bias"))
-    weight[:, ::2], bias[::2] = 0, 2
+    weight[:, ::2], bias[::2] = weight[:, 1::2], bias[1::2]  # each has a twin
     base = base.adapted({"0.expand.weight": weight, "0.expand.bias": bias})
-    pruning = prune(base, tokenizer, list(pairwise(texts[:5])), (len(bias) // 2,))
-    assert pruning["0.neurons"].tolist() == [0, 1] * (len(bias) // 2)
-    ids = torch.tensor([tokenizer.encode(*texts[5:7]).ids])
-    whole, pruned = (
-        TorchCrossEncoder(each, {}, "cpu", False)(ids) for each in (base, base.adapted(pruning))
+    monkeypatch.setattr(pruning, "BLOCK", 1)  # or two twins could go together
+    monkeypatch.setattr(pruning, "RIDGE", 1e-6)
+    pruned = prune(base, {}, tokenizer, list(product(texts[:9], repeat=2)), len(bias) // 2)
+    assert pruned["0.neurons"].reshape(-1, 2).sum(1).tolist() == [1] * (len(bias) // 2)
+    ours = pruned["0.shrink.weight"]
+    np.testing.assert_allclose(
+        ours, base.weights["0.shrink.weight"].reshape(len(ours), 2, -1).sum(1), atol=0.01
     )
-    np.testing.assert_allclose(pruned, whole, atol=1e-5)
+
+
+def test_a_run_starts_where_an_earlier_adapter_stopped_and_spares_its_frozen_layers(tiny, texts):
+    folder = tiny("deberta-v2", classes=3)[0]
+    base, tokenizer, rng = read_checkpoint(folder), read_tokenizer(folder), np.random.default_rng(0)
+    earlier = {
+        name: value + rng.normal(0, 0.03, value.shape).astype(np.float32)
+        for name, value in first_adapter(base, rank=4, frozen=1).items()
+    }
+    earlier |= {name: earlier[name][..., :11] for name in ("head.weight", "head.bias")}
+    pruned = prune(base, earlier, tokenizer, list(pairwise(texts[:7])), 64)
+    ids = torch.tensor([tokenizer.encode(*texts[5:7]).ids])
+    before, after = (
+        TorchCrossEncoder(base, each, "cpu", False)
+        for each in (pruned, first_adapter(base, rank=8, frozen=1, start=pruned))
+    )
+    assert after(ids).shape == (1, len(heads.ALL))
+    np.testing.assert_allclose(after(ids)[:, :11].detach(), before(ids).detach(), atol=1e-5)
+    assert not [name for name in after.trained if name.startswith("0.")]

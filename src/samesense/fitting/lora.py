@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from samesense.runtime.checkpoint import LINEARS, Array, Checkpoint, masks_of
+from samesense.runtime.checkpoint import LINEARS, NEURONS, Array, Checkpoint
 
 
 def linears(layers: range) -> list[str]:
@@ -81,11 +81,22 @@ class _Int8Linear(torch.autograd.Function):
         return rows_grad, (narrow_grad.T @ rows).T, narrow.T @ grads[0], None
 
 
+def _fixed(adapter: Mapping[str, Array]) -> dict[str, Array]:
+    """What pruning has set is not trained, nor is any part of a layer that has no LoRA."""
+    tuned = {name.partition(".")[0] for name in adapter if name.endswith(".down")}
+    return {
+        name: value
+        for name, value in adapter.items()
+        if (layer := name.partition(".")[0]).isdigit()
+        and (layer not in tuned or name.endswith((NEURONS, ".shrink.weight")))
+    }
+
+
 class Adapted:
     def __init__(
         self, base: Checkpoint, adapter: Mapping[str, Array], device: str, int8: bool
     ) -> None:
-        self._fixed = masks_of(adapter)
+        self._fixed = _fixed(adapter)
         base = base.adapted(self._fixed)
         self.base, self.device = base, device
         self.dtype = torch.bfloat16 if int8 and _has_bf16() else torch.float32

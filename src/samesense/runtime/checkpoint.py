@@ -35,12 +35,12 @@ class Checkpoint:
     labels: tuple[str, ...] = ()  # of the classifier's outputs
 
     def adapted(self, adapter: Mapping[str, Array]) -> "Checkpoint":
-        """Add each `NAME.down @ NAME.up` to `NAME.weight`; any other tensor replaces ours.
+        """Add each `NAME.down @ NAME.up` to `NAME.weight`; any other tensor first replaces ours.
 
         `3.neurons` is 1 for each feed-forward neuron that layer 3 keeps. The rest go first.
         """
         weights = self._pruned(masks_of(adapter))
-        for name, tensor in adapter.items():
+        for name, tensor in sorted(adapter.items(), key=lambda item: item[0].endswith(".down")):
             stem, _, part = name.rpartition(".")
             if name.endswith(NEURONS) or (part == "up" and f"{stem}.down" in adapter):
                 continue

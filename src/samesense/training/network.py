@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from samesense.fitting.lora import Adapted, low_rank
-from samesense.runtime.checkpoint import Array, Checkpoint, masks_of
+from samesense.runtime.checkpoint import Array, Checkpoint
 from samesense.sense import heads
 
 _FIRST_HEADS = {  # as blends of the base's contradiction, entailment and neutral
@@ -35,20 +35,28 @@ _FIRST_HEADS = {  # as blends of the base's contradiction, entailment and neutra
 
 
 def first_adapter(
-    base: Checkpoint, rank: int = 32, frozen: int = 0, pruning: Mapping[str, Array] | None = None
+    base: Checkpoint, rank: int = 32, frozen: int = 0, start: Mapping[str, Array] | None = None
 ) -> dict[str, Array]:
-    """An adapter that changes nothing but for its `pruning`, with its heads started."""
-    base = base.adapted(pruning or {})
+    """An adapter that does what `start` does, or nothing, with every head and the full rank."""
+    start = start or {}
+    base = base.adapted(start)
     layers = range(frozen, base.layers)
     tuned = ("pooler.", *(f"{layer}." for layer in layers))
-    adapter = {
+    adapter = dict(start) | {
         name: value
         for name, value in base.weights.items()
         if name.startswith(tuned) and name.endswith((".bias", "norm.weight", "pooler.weight"))
     }
-    adapter |= low_rank(base, layers, rank, seed=0) | masks_of(pruning or {})
-    rows = [("contradiction", "entailment", "neutral").index(label) for label in base.labels]
-    blend = np.array([_FIRST_HEADS[name] for name in heads.ALL], np.float32).T[rows]
+    for name, fresh in low_rank(base, layers, rank, seed=1 if start else 0).items():
+        if name in start:
+            fresh[tuple(map(slice, start[name].shape))] = start[name]
+        adapter[name] = fresh
+    blend = np.array([_FIRST_HEADS[name] for name in heads.ALL], np.float32).T
+    if "head.bias" in start:  # its heads stay, and its first three are those of inference
+        known = np.eye(len(start["head.bias"]), dtype=np.float32)
+        blend = np.hstack([known, known[:, :3] @ blend[:, len(known) :]])
+    else:
+        blend = blend[[("contradiction", "entailment", "neutral").index(x) for x in base.labels]]
     return adapter | {name: base.weights[name] @ blend for name in ("head.weight", "head.bias")}
 
 

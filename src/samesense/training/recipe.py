@@ -14,14 +14,14 @@ from samesense.fitting.outcome import require_torch, write_tensors
 from samesense.methods.base import Calibration
 from samesense.runtime import hub
 from samesense.runtime.building import read_tokenizer
-from samesense.runtime.checkpoint import read_checkpoint
+from samesense.runtime.checkpoint import read_checkpoint, read_tensors
 from samesense.sense import Sense, folder, heads
 from samesense.text.reading import ANY
 from samesense.training import fitting, marking, multilingual
 from samesense.training.examples import Example
 from samesense.training.mix import training_mix
 
-PRUNING_PAIRS = 1500
+PRUNING_PAIRS = 4000
 
 log = logging.getLogger("samesense.training")
 
@@ -33,7 +33,7 @@ class Recipe:
     batch_tokens: int
     passes: float = 1  # over the mix
     rank: int = 32
-    widths: tuple[int, ...] = ()  # the feed-forward neurons that the first layers keep
+    width: int | None = None  # the feed-forward neurons that a layer keeps, on average
     frozen: int = 4  # sparing the lowest layers saves a fifth of the work
     teacher: str | None = None
     mix: Callable[[Path, Path, float, Path | None], list[Example]] = training_mix
@@ -45,12 +45,11 @@ RECIPES = {
     "large": Recipe(hub.DEBERTA_BASE, learning_rate=4e-4, batch_tokens=448, passes=1.5),
     "small": Recipe(
         hub.DEBERTA,
-        learning_rate=6e-4,
+        learning_rate=3.5e-4,
         batch_tokens=448,
         passes=1.7,
         rank=64,
-        widths=(384,) * 3 + (768,) * 8,  # of 1,536; the last layer runs for one token only
-        frozen=0,  # every pruned layer has to recover
+        width=704,  # of 1,536
         teacher="large",
     ),
     "multilingual": Recipe(
@@ -65,35 +64,45 @@ RECIPES = {
 }
 
 
-def train(size: str, data: Path, work: Path, teacher: Path | None = None) -> Path:
+def train(
+    size: str, data: Path, work: Path, teacher: Path | None = None, start: Path | None = None
+) -> Path:
     """Return the model's folder. Each step is skipped, or resumed, if it was begun before."""
     recipe, out = RECIPES[size], work / size
     out.mkdir(parents=True, exist_ok=True)
     if not (out / folder.ADAPTER).exists():
         if recipe.teacher:
             teacher = teacher or train(recipe.teacher, data, work)
-        _train_adapter(recipe, data, work, out, teacher if recipe.teacher else None)
+        _train_adapter(recipe, data, work, out, teacher if recipe.teacher else None, start)
     if not (out / folder.SETTINGS).exists():
         _calibrate(recipe, data, out)
     return out
 
 
-def _train_adapter(recipe: Recipe, data: Path, work: Path, out: Path, teacher: Path | None) -> None:
+def _train_adapter(
+    recipe: Recipe, data: Path, work: Path, out: Path, teacher: Path | None, start: Path | None
+) -> None:
     require_torch()
     from samesense.training.network import first_adapter
     from samesense.training.pruning import prune
     from samesense.training.trainer import train_adapter
 
+    adapter = read_tensors(start) if start else {}
     examples = recipe.mix(data, work, recipe.passes, teacher)
     files = hub.find(recipe.base).folder()
     base, tokenizer = read_checkpoint(files), read_tokenizer(files)
-    sample = [(each.a, each.b) for each in examples[:PRUNING_PAIRS]]
-    pruning = prune(base, tokenizer, sample, recipe.widths) if recipe.widths else None
+    if recipe.width:
+        pruned = work / f"{out.name}-pruned.safetensors"  # a resumed run needs the very same
+        if not pruned.exists():
+            sample = [(each.a, each.b) for each in examples[:PRUNING_PAIRS]]
+            with atomic_path(pruned) as scratch:
+                write_tensors(prune(base, adapter, tokenizer, sample, recipe.width), scratch)
+        adapter = read_tensors(pruned)
     log.info("Training %s on %d examples", out.name, len(examples))
     adapter = train_adapter(
         base,
         tokenizer,
-        first_adapter(base, recipe.rank, recipe.frozen, pruning),
+        first_adapter(base, recipe.rank, recipe.frozen, adapter),
         examples,
         learning_rate=recipe.learning_rate,
         batch_tokens=recipe.batch_tokens,
@@ -148,10 +157,11 @@ def main() -> None:
         "--size", choices=RECIPES, default="small", help="the others first train large, to teach"
     )
     parser.add_argument("--teacher", type=Path, metavar="DIR", help="a large model to use instead")
+    parser.add_argument("--start", type=Path, metavar="FILE", help="an adapter to go on from")
     args = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     log.setLevel(logging.INFO)
     try:
-        log.info("Wrote %s", train(args.size, args.data, args.work, args.teacher))
+        log.info("Wrote %s", train(args.size, args.data, args.work, args.teacher, args.start))
     except (SamesenseError, OSError) as error:
         parser.exit(2, f"{error}\n")
