@@ -1,9 +1,12 @@
-"""Cutting a stream of texts or pairs into batches."""
+"""Cutting a stream of texts or pairs into batches, and working through them."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def batched(
@@ -19,3 +22,14 @@ def batched(
             batch, total = [], 0
     if batch:
         yield batch
+
+
+def overlapped(work: Callable[[Item], Result], batches: Iterable[Item]) -> Iterator[Result]:
+    """Map two batches at a time, so that a model reads one while Python reads the other."""
+    with ThreadPoolExecutor(2) as pool:
+        running: deque[Future[Result]] = deque()
+        for batch in batches:
+            running.append(pool.submit(work, batch))
+            if len(running) == 2:
+                yield running.popleft().result()
+        yield from (each.result() for each in running)

@@ -40,6 +40,13 @@ def test_order_and_batch_mates_change_nothing(scorer):
         assert alone.verdict == together.verdict
 
 
+def test_a_large_call_keeps_its_order_and_its_repeats(scorer):
+    pairs = [(f"Take {x % 290} pills{'!' * (x % 3)}", f"Take {x % 145} pills") for x in range(300)]
+    assert scorer.compare_many(pairs * 2)[300:] == [
+        each for at in (0, 150) for each in scorer.compare_many(pairs[at : at + 150])
+    ]
+
+
 def test_fp32_agrees_with_int8(scorer):
     exact = samesense.load(precision="fp32")
     assert "/fp32" in exact.signature

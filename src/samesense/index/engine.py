@@ -1,15 +1,13 @@
 """Where the models run, and how a long job shows its progress."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from types import SimpleNamespace
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from samesense.batches import batched
+from samesense.batches import batched, overlapped
 from samesense.index.matcher import Batch, Matcher
 from samesense.index.neighbours import Vectors
 from samesense.results import Comparison
@@ -44,18 +42,9 @@ class LocalEngine(NamedTuple):
         return self._map(self.matcher.compare, batches)
 
     def _map(self, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
-        """Two batches at once, so that the model reads one while Python reads the other."""
         method = self.matcher.method
-        if method.pair_model is None or method.threads is not None:
-            yield from map(work, jobs)
-            return
-        with ThreadPoolExecutor(2) as pool:
-            running: deque[Future[Result]] = deque()
-            for job in jobs:
-                running.append(pool.submit(work, job))
-                if len(running) == 2:
-                    yield running.popleft().result()
-            yield from (each.result() for each in running)
+        is_serial = method.pair_model is None or method.threads is not None
+        return map(work, jobs) if is_serial else overlapped(work, jobs)
 
 
 def embed(

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from samesense.batches import batched, overlapped
 from samesense.fuzzy import RuleSet, load_rules
 from samesense.methods.base import BaseMethod, check_threshold
 from samesense.methods.languages import reads
@@ -29,6 +30,7 @@ from samesense.version import __version__
 
 MOSTLY_SHARED = 0.5  # the closeness above which long texts have one subject, and can contradict
 _SMALL_JOB = 1000  # texts
+_PART = 128  # pairs
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,16 @@ class Sense(BaseMethod):
         )
 
     def compare(self, pairs: Sequence[Pair], *, explain: bool = False) -> list[Comparison]:
+        if self.threads or len(pairs) < 2 * _PART:  # overlapping would pass a limit on threads
+            return self._compare(pairs, explain)
+        by_length = sorted(dict.fromkeys((a, b) for a, b in pairs), key=lambda x: sum(map(len, x)))
+        parts = overlapped(
+            lambda part: self._compare(part, explain), batched(by_length, _PART, lambda _: 0)
+        )
+        results = dict(zip(by_length, chain.from_iterable(parts), strict=True))
+        return [results[a, b] for a, b in pairs]
+
+    def _compare(self, pairs: Sequence[Pair], explain: bool) -> list[Comparison]:
         findings = self._find(pairs)
         deciding = [finding.judged[0][1] for finding in findings]
         edits = [_edits(each) for each in deciding]
