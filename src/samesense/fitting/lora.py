@@ -82,12 +82,12 @@ class _Int8Linear(torch.autograd.Function):
 
 
 def _fixed(adapter: Mapping[str, Array]) -> dict[str, Array]:
-    """What pruning has set is not trained, nor is any part of a layer that has no LoRA."""
+    """What pruning has set is not trained, nor is any part of a pruned layer with no LoRA."""
     tuned = {name.partition(".")[0] for name in adapter if name.endswith(".down")}
     return {
         name: value
         for name, value in adapter.items()
-        if (layer := name.partition(".")[0]).isdigit()
+        if (layer := name.partition(".")[0]) + NEURONS in adapter
         and (layer not in tuned or name.endswith((NEURONS, ".shrink.weight")))
     }
 
