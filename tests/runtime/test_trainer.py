@@ -23,8 +23,8 @@ def test_an_interrupted_run_resumes_to_the_same_adapter(tiny, texts, tmp_path, m
         labelled(a, b, "same" if a == b else "different") for a in texts[:6] for b in texts[:6]
     ]
 
-    def run(**options):
-        start, tokenizer = first_adapter(base), read_tokenizer(folder)
+    def run(rank=32, **options):
+        start, tokenizer = first_adapter(base, rank), read_tokenizer(folder)
         return trainer.train_adapter(
             base, tokenizer, start, examples * 12, learning_rate=1e-3, **options
         )
@@ -40,6 +40,9 @@ def test_an_interrupted_run_resumes_to_the_same_adapter(tiny, texts, tmp_path, m
     resumed = run(checkpoint=tmp_path / "checkpoint", advance=seen.append)
     assert sum(seen) == len(examples) * 12 + seen[2]  # only the unsaved step is done twice
     assert abs(whole["1.qkv.up"]).max() > 1e-4
+    seen.clear()
+    run(rank=4, checkpoint=tmp_path / "checkpoint", advance=seen.append)
+    assert sum(seen) == len(examples) * 12  # another start does not take up that run
     for name in whole:
         np.testing.assert_allclose(resumed[name], whole[name], atol=1e-6)
 
@@ -65,15 +68,17 @@ def test_a_neuron_that_stays_takes_over_from_its_twin(tiny, texts, monkeypatch):
     base, tokenizer = read_checkpoint(folder), read_tokenizer(folder)
     weight, bias = (base.weights[f"0.expand.{part}"].copy() for part in ("weight", "bias"))
     weight[:, ::2], bias[::2] = weight[:, 1::2], bias[1::2]  # each has a twin
+    weight[:, :2], bias[:2] = 0, 3  # and two never change, so the bias can do their work
     base = base.adapted({"0.expand.weight": weight, "0.expand.bias": bias})
     monkeypatch.setattr(pruning, "BLOCK", 1)  # or two twins could go together
     monkeypatch.setattr(pruning, "RIDGE", 1e-6)
-    pruned = prune(base, {}, tokenizer, list(product(texts[:9], repeat=2)), len(bias) // 2)
-    assert pruned["0.neurons"].reshape(-1, 2).sum(1).tolist() == [1] * (len(bias) // 2)
-    ours = pruned["0.shrink.weight"]
-    np.testing.assert_allclose(
-        ours, base.weights["0.shrink.weight"].reshape(len(ours), 2, -1).sum(1), atol=0.01
-    )
+    left = len(bias) // 2 - 1
+    pruned = prune(base, {}, tokenizer, list(product(texts[:9], repeat=2)), left)
+    assert pruned["0.neurons"].reshape(-1, 2).sum(1).tolist() == [0] + [1] * left
+    joined = base.weights["0.shrink.weight"].reshape(left + 1, 2, -1).sum(1)
+    np.testing.assert_allclose(pruned["0.shrink.weight"], joined[1:], atol=0.01)
+    shifted = base.weights["0.shrink.bias"] + 2.996 * joined[0]  # GELU of 3
+    np.testing.assert_allclose(pruned["0.shrink.bias"], shifted, atol=0.01)
 
 
 def test_a_run_starts_where_an_earlier_adapter_stopped_and_spares_its_frozen_layers(tiny, texts):

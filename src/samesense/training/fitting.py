@@ -20,7 +20,7 @@ from samesense.sense import Sense
 from samesense.sense.decision import Decider
 from samesense.sense.folder import ModelSettings
 from samesense.training import public
-from samesense.training.generators.families import from_families, read_families
+from samesense.training.generators.families import Family, from_families, read_families
 from samesense.training.generators.sources import records
 from samesense.training.splits import Row, divide_dev, read_split
 
@@ -41,19 +41,23 @@ class Measured(NamedTuple):
     gold: Floats  # 1 for same and 0 for not, or a rating from 0 to 1
 
 
-def dev_pairs(data: Path, work: Path) -> dict[str, list[tuple[Pair, float]]]:
-    def labelled(rows: list[Row], column: str = "label", top: int = 1) -> list[tuple[Pair, float]]:
-        return [((row["text_a"], row["text_b"]), float(row[column]) / top) for row in rows]
+def with_gold(rows: list[Row], column: str = "label", top: int = 1) -> list[tuple[Pair, float]]:
+    return [((row["text_a"], row["text_b"]), float(row[column]) / top) for row in rows]
 
-    families = from_families(read_families(held_out=True), random.Random(0))
+
+def family_pairs(families: list[Family]) -> list[tuple[Pair, float]]:
+    return [((x.a, x.b), x.same or 0.0) for x in from_families(families, random.Random(0))]
+
+
+def dev_pairs(data: Path, work: Path) -> dict[str, list[tuple[Pair, float]]]:
     requests = public.requests(data, "banking77", work, random.Random(0), held_out=True)
     return {
-        "qqp": labelled(read_split(data, "pairs/qqp/dev")[:QQP_PAIRS]),
-        "paws": labelled(divide_dev(data, "paws")[1]),
-        "medical_questions": labelled(read_split(data, "pairs/medical_questions/dev")),
+        "qqp": with_gold(read_split(data, "pairs/qqp/dev")[:QQP_PAIRS]),
+        "paws": with_gold(divide_dev(data, "paws")[1]),
+        "medical_questions": with_gold(read_split(data, "pairs/medical_questions/dev")),
         "banking77": [(pair, float(alike)) for pair, alike in requests[::3]],
-        "families": [((each.a, each.b), each.same or 0.0) for each in families],
-        "stsb": labelled(read_split(data, "pairs/stsb/dev"), "score", 5),
+        "families": family_pairs(read_families(held_out=True)),
+        "stsb": with_gold(read_split(data, "pairs/stsb/dev"), "score", 5),
     }
 
 

@@ -14,7 +14,8 @@ from samesense.text import read
 from samesense.text.normalise import normalise_pair
 from samesense.training import answers, claims, marking, public, teachers
 from samesense.training.examples import Example, duplicate, labelled
-from samesense.training.generators.families import Family, from_families
+from samesense.training.fitting import family_pairs, with_gold
+from samesense.training.generators.families import HELD_OUT, Family, from_families
 from samesense.training.generators.sources import records
 from samesense.training.mix import (
     Source,
@@ -104,7 +105,7 @@ def _sources(
 
 def written_families(*, held_out: bool = False) -> dict[Family, str]:
     """Return each model-written family in another language, with its text in English."""
-    return {Family(*x[:4]): x[4] for x in records(FAMILIES, one_in=8, held_out=held_out)}
+    return {Family(*x[:4]): x[4] for x in records(FAMILIES, HELD_OUT, held_out=held_out)}
 
 
 def _against_english(families: dict[Family, str], rng: random.Random) -> list[Example]:
@@ -198,16 +199,11 @@ def _reported(data: Path) -> set[str]:
 
 def dev_pairs(data: Path) -> dict[str, list[tuple[Pair, float]]]:
     """Return the sets that join those of `fitting.dev_pairs`, or take their place."""
-
-    def gold(rows: list[Row], column: str = "label", top: int = 1) -> list[tuple[Pair, float]]:
-        return [((row["text_a"], row["text_b"]), float(row[column]) / top) for row in rows]
-
-    written = from_families([*written_families(held_out=True)], random.Random(0))
     return {
-        "written": [((each.a, each.b), each.same or 0.0) for each in written],
-        "paws": gold(pawsx(data, "dev")),
-        "lcqmc": gold(lcqmc(data, held_out=True)),
-        "stsb": gold(read_split(data, "pairs/stsb_multi/dev")[::7], "score", 5),
+        "written": family_pairs([*written_families(held_out=True)]),
+        "paws": with_gold(pawsx(data, "dev")),
+        "lcqmc": with_gold(lcqmc(data, held_out=True)),
+        "stsb": with_gold(read_split(data, "pairs/stsb_multi/dev")[::7], "score", 5),
     }
 
 

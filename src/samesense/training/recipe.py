@@ -85,16 +85,21 @@ def _train_adapter(
     require_torch()
     from samesense.training.network import first_adapter
     from samesense.training.pruning import prune
-    from samesense.training.trainer import train_adapter
+    from samesense.training.trainer import digest, train_adapter
 
     adapter = read_tensors(start) if start else {}
+    if any(x.shape[1] > recipe.rank for name, x in adapter.items() if name.endswith(".down")):
+        raise SamesenseError(
+            f"{start} has a rank above this size's {recipe.rank}. Start from another adapter.",
+            code="bad-option",
+        )
     examples = recipe.mix(data, work, recipe.passes, teacher)
     files = hub.find(recipe.base).folder()
     base, tokenizer = read_checkpoint(files), read_tokenizer(files)
     if recipe.width:
-        pruned = work / f"{out.name}-pruned.safetensors"  # a resumed run needs the very same
-        if not pruned.exists():
-            sample = [(each.a, each.b) for each in examples[:PRUNING_PAIRS]]
+        sample = [(each.a, each.b) for each in examples[:PRUNING_PAIRS]]
+        pruned = work / f"pruned-{digest(adapter, sample, recipe.width)}.safetensors"
+        if not pruned.exists():  # a resumed run needs the very same
             with atomic_path(pruned) as scratch:
                 write_tensors(prune(base, adapter, tokenizer, sample, recipe.width), scratch)
         adapter = read_tensors(pruned)

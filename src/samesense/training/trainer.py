@@ -61,7 +61,7 @@ def train_adapter(
     )
     batches = _batches(examples, tokenizer, base.max_tokens, batch_tokens)
     steps = [batches[at : at + BATCHES_A_STEP] for at in range(0, len(batches), BATCHES_A_STEP)]
-    recipe = hashlib.sha256(repr((examples, learning_rate)).encode()).hexdigest()
+    recipe = digest(start, examples, learning_rate, batch_tokens)
     done = _resume(checkpoint, recipe, parameters, optimiser)
 
     def gradients(batch: Batch) -> tuple[float, tuple[torch.Tensor, ...]]:
@@ -96,6 +96,12 @@ def train_adapter(
                 )
                 _save(checkpoint, (recipe, number, network.trained, optimiser.state_dict()))
     return network.adapter()
+
+
+def digest(adapter: Mapping[str, Array], *settings: object) -> str:
+    """Name the work that begins from this adapter, so that other work is never taken for it."""
+    tensors = b"".join(adapter[name].tobytes() for name in sorted(adapter))
+    return hashlib.sha256(tensors + repr(settings).encode()).hexdigest()[:16]
 
 
 def _is_low_rank(name: str) -> bool:

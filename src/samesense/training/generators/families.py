@@ -9,6 +9,7 @@ from samesense.training.generators.sources import records
 
 PLAIN = ("statements.txt", "requests.txt", "logic.txt", "words_changed.txt", "passages.txt")
 EVERYDAY = ("messages.txt", "formats.txt", "jargon.txt", "small_words.txt", "compatible.txt")
+HELD_OUT = 8  # one family in so many
 
 
 class Family(NamedTuple):
@@ -22,7 +23,7 @@ def read_families(*names: str, held_out: bool = False) -> list[Family]:
     return [
         Family(*fields)
         for name in names or PLAIN + EVERYDAY
-        for fields in records(name, one_in=8, held_out=held_out)
+        for fields in records(name, HELD_OUT, held_out=held_out)
     ]
 
 
