@@ -15,6 +15,7 @@ from samesense.text.scripts import word_count
 
 MOST_UNDONE = 24  # edits a pair; any others keep the order of their weights
 LEAST_GAIN = 2.0  # in logits: below it, an edit decides nothing
+SUREST = 4.6  # in logits. Equal texts score more, but only because no model is asked about them
 LENGTH_COST = 0.7  # a run of n words must gain n to this power times what one word does
 
 
@@ -27,7 +28,7 @@ class Judgement:
     @property
     def score(self) -> float:
         """Rises with sameness, also where a guard has pinned the rules' score to its floor."""
-        return self.decision.odds + float(logit(self.signals["sameness"]))
+        return min(self.decision.odds, SUREST) + min(float(logit(self.signals["sameness"])), SUREST)
 
 
 @dataclass(frozen=True)
