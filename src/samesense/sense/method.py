@@ -14,7 +14,7 @@ from samesense.fuzzy import RuleSet, load_rules
 from samesense.methods.base import BaseMethod, check_threshold
 from samesense.methods.languages import reads
 from samesense.results import Comparison, Evidence, Pair, Side
-from samesense.runtime import Encoder, Settings
+from samesense.runtime import Encoder, Settings, available_cores
 from samesense.sense import folder
 from samesense.sense.decision import Decider, similarity_of
 from samesense.sense.edits import Edit, find_edits
@@ -93,7 +93,8 @@ class Sense(BaseMethod):
         )
 
     def compare(self, pairs: Sequence[Pair], *, explain: bool = False) -> list[Comparison]:
-        if self.threads or len(pairs) < 2 * _PART:  # overlapping would pass a limit on threads
+        # Overlapping would pass a limit on threads.
+        if self.threads or len(pairs) < 2 * _PART or available_cores() == 1:
             return self._compare(pairs, explain)
         by_length = sorted(dict.fromkeys((a, b) for a, b in pairs), key=lambda x: sum(map(len, x)))
         parts = overlapped(
