@@ -17,6 +17,7 @@ SAME = {
     "double negation": ("A refund is possible.", "A refund is not impossible."),
     "negated antonym": ("The gate is not locked.", "The gate is unlocked."),
     "converse": ("Sand the door before painting it.", "Paint the door after sanding it."),
+    "pleasantries": ("The depot opens at dawn.", "Hi there! The depot opens at dawn. Thanks!"),
     "symmetric roles": ("Imani and Piotr share a desk.", "Piotr and Imani share a desk."),
 }
 CONTRADICTION = {
@@ -42,6 +43,10 @@ NOT_SAME = {
     "quantifier": ("All of the lockers are taken.", "Some of the lockers are taken."),
     "modal": ("Visitors must wear a badge.", "Visitors may wear a badge."),
     "added detail": ("The pool is open.", "The pool is open to members only, except on Mondays."),
+    "added fact among pleasantries": (
+        "The depot opens at dawn.",
+        "Hi there! The depot opens at dawn. Its gate needs a code. Thanks!",
+    ),
 }
 UNRELATED = [
     ("The harbour froze in January.", "She tuned the cello twice."),

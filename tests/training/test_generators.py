@@ -6,8 +6,9 @@ import pytest
 
 from samesense.training import answers
 from samesense.training.examples import labelled
+from samesense.training.generators.dressing import smuggled
 from samesense.training.generators.edits import from_edits
-from samesense.training.generators.families import from_families, read_families
+from samesense.training.generators.families import Family, from_families, read_families
 from samesense.training.generators.noise import misspell
 from samesense.training.generators.templates import from_templates
 from samesense.training.mix import letters, unlike
@@ -32,6 +33,16 @@ def test_a_seed_gives_the_same_whole_pairs_of_every_verdict(name):
         for each in examples
         if re.search(r"\{[a-z_]+\d?(:\d)?\}", each.a) or "-" in (each.a, each.b)
     ]
+
+
+def test_a_wrapper_is_the_same_only_where_it_holds_no_second_fact():
+    families = [
+        Family("The kiln is hot.", "The kiln has heated up.", "-", "The kiln is new."),
+        Family("The gate is shut.", "The gate is closed.", "-", "The gate is green."),
+    ]
+    examples = smuggled(families, 100, random.Random(0))
+    facts = {(each.same, len(re.findall("kiln|gate", each.b))) for each in examples}
+    assert facts == {(1, 1), (0, 2)}
 
 
 def test_no_text_of_the_everyday_cases_is_trained_on(fixtures):

@@ -9,7 +9,7 @@ from pathlib import Path
 from samesense.sense.heads import one_way_pair
 from samesense.training import answers, claims, public, teachers, unlabelled
 from samesense.training.examples import Example
-from samesense.training.generators.dressing import dressed
+from samesense.training.generators.dressing import dressed, smuggled
 from samesense.training.generators.edits import from_edits
 from samesense.training.generators.families import (
     EVERYDAY,
@@ -150,6 +150,7 @@ def english_sources(
         ("generated: details", 1, lambda: claims.details(denied, natural, 1500, rng)),
         ("generated: key points", 4, lambda: answers.key_points(rng)),
         ("generated: chatty", 1, lambda: claims.chatty(data, 1000, rng)),
+        ("generated: smuggled", 1, lambda: smuggled(short, 1500, rng)),
     ]
 
 

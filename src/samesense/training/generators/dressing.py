@@ -1,4 +1,4 @@
-"""Pleasantries, casual spelling and markup round a text. They never change a pair's targets."""
+"""Pleasantries, casual spelling and markup round a text. They say nothing, and hide nothing."""
 
 import json
 import random
@@ -9,6 +9,7 @@ from functools import cache
 
 from samesense.text.normalise import normalise_pair
 from samesense.training.examples import Example
+from samesense.training.generators.families import Family
 from samesense.training.generators.sources import records
 
 _CASUAL = dict(
@@ -77,4 +78,24 @@ def dressed(examples: Sequence[Example], count: int, rng: random.Random) -> list
         )
         low, high = example.similarity or (0, 1)
         found.append(replace(example, a=a, b=b, similarity=(min(low, 0.8), high)))
+    return found
+
+
+def smuggled(families: Sequence[Family], count: int, rng: random.Random) -> list[Example]:
+    """Wrap a text alone, and with one more fact or request.
+
+    Without the second, a model learns to pass whatever stands between a greeting and a thanks.
+    """
+    found = []
+    for _ in range(count):
+        family, other = rng.sample(families, 2)
+        bare, text = rng.choice(family[:2]), rng.choice(family[:2])
+        more = family.different if family.different != "-" and rng.random() < 0.6 else other.text
+        said = " ".join(x + "." * x[-1].isalnum() for x in rng.sample((text, more), 2))
+        seed = rng.random()
+        alone, both = (wrapped(each, random.Random(seed)) for each in (text, said))
+        bare = wrapped(bare, rng) if rng.random() < 0.15 else bare
+        found.append(Example(*normalise_pair(bare, both), 0, 0, (0.3, 0.75)))
+        if rng.random() < 0.6:
+            found.append(Example(*normalise_pair(bare, alone), 1, 0, (0.8, 1)))
     return found
