@@ -7,7 +7,7 @@ import pytest
 from samesense.training import answers
 from samesense.training.examples import labelled
 from samesense.training.generators.dressing import smuggled
-from samesense.training.generators.edits import from_edits, in_rewordings
+from samesense.training.generators.edits import from_edits
 from samesense.training.generators.families import Family, from_families, read_families
 from samesense.training.generators.noise import misspell
 from samesense.training.generators.templates import from_templates
@@ -43,18 +43,6 @@ def test_a_wrapper_is_the_same_only_where_it_holds_no_second_fact():
     examples = smuggled(families, 100, random.Random(0))
     facts = {(each.same, len(re.findall("kiln|gate", each.b))) for each in examples}
     assert facts == {(1, 1), (0, 2)}
-
-
-def test_a_rewording_is_changed_only_in_what_both_texts_say():
-    pair = "The kiln is hot after 3 hours of firing.", "In 3 hours the kiln is hot, says the cook."
-    strangers = labelled("Shut the gate.", "Close the gate.", "same")
-    examples = in_rewordings([labelled(*pair, "same"), strangers], 200, random.Random(0))
-    assert [each.same for each in examples] == [1, 0] * 200
-    changed = [each for each in examples[1::2] if each.a in pair]
-    other = dict((pair, pair[::-1]))
-    lost = {word for x in changed for word in set(other[x.a].split()) - set(x.b.split())}
-    assert lost == {"kiln", "hot", "hot,", "3"}
-    assert any(" is not hot" in each.b for each in changed)
 
 
 def test_no_text_of_the_everyday_cases_is_trained_on(fixtures):

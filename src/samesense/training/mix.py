@@ -10,7 +10,7 @@ from samesense.sense.heads import one_way_pair
 from samesense.training import answers, claims, public, teachers, unlabelled
 from samesense.training.examples import Example
 from samesense.training.generators.dressing import dressed, smuggled
-from samesense.training.generators.edits import from_edits, in_rewordings
+from samesense.training.generators.edits import from_edits
 from samesense.training.generators.families import (
     EVERYDAY,
     PLAIN,
@@ -101,7 +101,6 @@ def english_sources(
     short = [family for family in plain if len(family.text) < 70]
     bare = from_families(short, rng) + [each for each in qqp[:3000] if len(each.a) < 70]
     decided = [e for e in paws + apt + cannot if e.same == 1 or e.conflict] + paws[::2]
-    reworded = medical * 4 + qqp[:8000] + stsb * 2 + apt + paws[::4]
 
     def scored(name: str, named: bool = True) -> list[Example]:
         return answers.scored(data, name, rng, named=named)
@@ -152,7 +151,6 @@ def english_sources(
         ("generated: key points", 4, lambda: answers.key_points(rng)),
         ("generated: chatty", 1, lambda: claims.chatty(data, 1000, rng)),
         ("generated: smuggled", 1, lambda: smuggled(short, 1500, rng)),
-        ("generated: in rewordings", 1, lambda: in_rewordings(reworded, 3000, rng)),
     ]
 
 

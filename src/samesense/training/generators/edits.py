@@ -1,4 +1,4 @@
-"""Natural sentences beside a copy, or a rewording, with one edit whose effect is known."""
+"""Natural sentences beside a copy with one edit whose effect is known."""
 
 import random
 import re
@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from samesense.results import Verdict
-from samesense.text import is_function_word
 from samesense.text.normalise import normalise_pair
 from samesense.training.examples import Example, labelled
 from samesense.training.generators.noise import roughen
@@ -17,9 +16,6 @@ _AUXILIARY = re.compile(r"\b(is|are|was|were|will|can|could|should|would|must)\b
 _NEGATED = re.compile(r"\b(not|no|never)\b|n't")
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b")
 _NUMBER = re.compile(r"(?<![\w.,])\d+(?![\w])")
-_WORD = re.compile(r"(?<![\w'.,-])\w+(?![\w'-]|[.,]\d)")
-_NOUN = re.compile(r"\b(?:the|an?|my|his|her|their|of|in) ([a-z]{4,})\b(?![-'])")
-_STATED = re.compile(r"(?<=\w )(?:am|is|are|was|were|will|can|have|has) (?=([a-z]+)[^.?!]*\.)")
 
 
 def from_edits(sentences: Sequence[str], count: int, rng: random.Random) -> list[Example]:
@@ -34,41 +30,6 @@ def from_edits(sentences: Sequence[str], count: int, rng: random.Random) -> list
                 examples.append(labelled(*pair, edited[1]))
                 break
     return examples
-
-
-def in_rewordings(examples: Sequence[Example], count: int, rng: random.Random) -> list[Example]:
-    """Give a true rewording as it is, and with one thing changed that both of its texts say.
-
-    Without the second, a model learns that texts which differ everywhere may differ anywhere.
-    """
-    rewordings = [each for each in examples if (each.same or 0) >= 0.8]
-    nouns = [noun for each in rewordings for noun in _NOUN.findall(each.a)]
-    found: list[Example] = []
-    while len(found) < 2 * count:
-        kind = rng.choice(("number", "opposite", "opposite", "negation", "noun", "noun", "noun"))
-        for example in rng.choices(rewordings, k=200):
-            a, b = rng.sample((example.a, example.b), 2)
-            if edited := _changed(a, b, kind, rng.choice(nouns), rng):
-                found += [example, Example(a, rng.choice(edited), 0, similarity=(0.2, 0.75))]
-                break
-    return found
-
-
-def _changed(a: str, b: str, kind: str, stranger: str, rng: random.Random) -> list[str]:
-    """Return `b` with each change of this kind. A word that it repeats would still be said."""
-    words, opposites = _WORD.findall(b.lower()), _opposites("either", "opposed")
-    shared = {word for word in _WORD.findall(a.lower()) if words.count(word) == 1}
-    if kind == "negation":
-        verbs = (x for x in _STATED.finditer(b) if x[1] in shared and not is_function_word(x[1]))
-        return [_put(b, verb, f"{verb[0]}not ") for verb in verbs]
-    if kind == "number":
-        new = {x: str(int(x) + rng.choice((1, 2, 5, 10))) for x in sorted(shared) if x.isdecimal()}
-    elif kind == "opposite":
-        new = {word: opposites[word] for word in shared if word in opposites}
-    else:
-        new = {x: stranger for x in _NOUN.findall(b) if x in shared and not is_function_word(x)}
-    usable = (x for x in _WORD.finditer(b) if x[0] in new and new[x[0]] not in f"{a} {b}".lower())
-    return [_put(b, word, new[word[0]]) for word in usable]
 
 
 def _clash(text: str) -> Verdict:
