@@ -74,14 +74,22 @@ class Job:
     def cleaned(self, rows: list[Fields | None]) -> list[Fields | None]:
         return [row and tuple(map(self.ignoring, row)) for row in rows] if self.ignoring else rows
 
-    def judge_for(self, rows: Sequence[Fields | None]) -> Judge:
-        """Learn from the rows what they share, and whether they are products."""
+    def judge_for(
+        self, rows: Sequence[Fields | None], template: Sequence[str] = (), guess: bool | None = None
+    ) -> Judge:
+        """Learn from the rows what they share, and whether they are products.
+
+        `template` and `guess` are what earlier runs have learnt of those two.
+        """
         filled = [row for row in rows if row]
         sample = filled[:: max(1, len(filled) // SAMPLE)]
         products = self.products
         if products is None:  # a method that is blind to values is left to its own verdicts
-            products = self.method.refuses_clashes and are_products([row[0] for row in sample])
-        return Judge(self.method, self.engine, Template(sample), products, self.settler)
+            products = self.method.refuses_clashes and (
+                are_products([row[0] for row in sample]) if guess is None else guess
+            )
+        learnt = Template(sample, template)
+        return Judge(self.method, self.engine, learnt, products, self.settler, bool(self.products))
 
 
 def finish(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
@@ -27,6 +28,11 @@ def joined(row: Fields) -> str:
     return "\n".join(row)
 
 
+class _Plan(NamedTuple):
+    pairs: list[Pair]  # of the fields that the method is to compare
+    titles: Comparison | None = None  # the first fields' result, if it took no model
+
+
 @dataclass(frozen=True)
 class Judge:
     method: BaseMethod
@@ -34,6 +40,7 @@ class Judge:
     template: Template = field(default_factory=Template)
     products: bool = False
     settler: Engine | None = None  # has the last word where the method is unsure
+    trusts_codes: bool = False  # if the user said that they are products: tickets quote codes too
 
     def embedded(self, row: Fields) -> str:
         """Return the text by which the row is searched for."""
@@ -62,8 +69,7 @@ class Judge:
         asked = [
             (texts, at, texts == (self.embedded(a), self.embedded(b)))
             for at, ((a, b), plan) in enumerate(zip(pairs, plans, strict=True))
-            if isinstance(plan, list)
-            for texts in plan
+            for texts in plan.pairs
         ]
         batches = (
             Batch.of(
@@ -76,25 +82,26 @@ class Judge:
         if self.settler:
             results = _settled([texts for texts, _, _ in asked], results, self.settler)
         for (a, b), plan in zip(pairs, plans, strict=True):
-            if isinstance(plan, Comparison):
-                yield plan
-                continue
-            result = _of_fields(plan, list(islice(results, len(plan))))
-            if plan != [(joined(a), joined(b))]:  # the offsets are those of other texts
-                result = replace(result, evidence=())
-            yield _of_products(a[0], b[0], result) if self.products else result
+            result = _of_rows(a, b, plan, list(islice(results, len(plan.pairs))))
+            if self.products:
+                result = _of_products(a[0], b[0], result)
+            yield _of_empty_fields(a, b, result)
 
-    def _plan(self, a: Fields, b: Fields) -> Comparison | list[Pair]:
-        """Return the result if the titles give it, or else the pairs of texts to compare."""
-        if self.products:
-            alike, apart = products.relate(a[0], b[0])
-            if alike and not products.is_reworded_in_place(a[0], b[0]):
-                return self.plain(True, f"They have {alike}.", products.SIMILARITY)
-            if apart:
-                return self.plain(False, f"They differ in {apart}.", 0.0)
+    def _plan(self, a: Fields, b: Fields) -> _Plan:
+        titles = self._of_titles(a[0], b[0]) if self.products else None
+        if titles and titles.verdict != "same":
+            return _Plan([], titles)
         if len(a) != len(b) or not (a[0] and b[0]):
-            a, b = (joined(a),), (joined(b),)
-        return [self.template.apart(x, y) for x, y in zip(a, b, strict=True) if x and y]
+            a, b, titles = (joined(a),), (joined(b),), None
+        pairs = [self.template.apart(x, y) for x, y in zip(a, b, strict=True) if x and y]
+        return _Plan(pairs[1:] if titles else pairs, titles)
+
+    def _of_titles(self, a: str, b: str) -> Comparison | None:
+        alike, apart, by_code_alone = products.relate(a, b)
+        if alike and not products.is_reworded_in_place(a, b):
+            result = self.plain(True, f"They have {alike}.", products.SIMILARITY)
+            return replace(result, unsure=by_code_alone and not self.trusts_codes)
+        return self.plain(False, f"They differ in {apart}.", 0.0) if apart else None
 
 
 def _settled(
@@ -107,6 +114,23 @@ def _settled(
         yield from (next(second) if result.unsure else result for _, result in some)
 
 
+def _of_rows(a: Fields, b: Fields, plan: _Plan, results: list[Comparison]) -> Comparison:
+    pairs = plan.pairs
+    if plan.titles:
+        pairs, results = [(a[0], b[0]), *pairs], [plan.titles, *results]
+    result = _of_fields(pairs, results)
+    # Offsets into a field, or into a text without its template, are not those of the rows.
+    return result if pairs == [(joined(a), joined(b))] else replace(result, evidence=())
+
+
+def _of_empty_fields(a: Fields, b: Fields, result: Comparison) -> Comparison:
+    """What only one row fills in may be what tells them apart."""
+    is_uneven = len(a) == len(b) and [*map(bool, a)] != [*map(bool, b)]
+    if result.verdict == "same" and is_uneven:
+        return replace(result, unsure=True, reason="They agree, but a field is empty in only one.")
+    return result
+
+
 def _of_fields(pairs: list[Pair], results: list[Comparison]) -> Comparison:
     """Rows are the same if every field is. Where only accounts differ, they may be: unsure."""
     if len(results) == 1:
@@ -115,7 +139,10 @@ def _of_fields(pairs: list[Pair], results: list[Comparison]) -> Comparison:
     if not differing:
         weakest = min(results, key=lambda result: result.probability)
         return replace(weakest, unsure=any(result.unsure for result in results))
-    gravest = min(results, key=lambda x: (x.verdict != "contradiction", x.probability))
+    gravest = min(
+        (results[at] for at in differing),
+        key=lambda x: (x.verdict != "contradiction", not _is_opposed(x), x.probability),
+    )
     if any(_is_opposed(results[at]) or _is_edited(pairs[at]) for at in differing):
         return gravest
     accounts = [at for at in range(1, len(pairs)) if _are_accounts(pairs[at], results[at])]
@@ -155,7 +182,7 @@ def _of_products(a: str, b: str, result: Comparison) -> Comparison:
     if result.verdict == "same" or _is_opposed(result):
         return result
     if alike := products.relate(a, b).alike:
-        reason = f"They have {alike}, and differ in a word or two."
+        reason = f"They have {alike}, but differ in other words."
     elif result.unsure and products.have_equal_numbers(a, b):
         reason = "They may be one product: the titles are alike, and have the same numbers."
     else:

@@ -57,10 +57,11 @@ class Title(NamedTuple):
 
 
 class Relation(NamedTuple):
-    """At most one is set: what makes two titles one product, or what parts them."""
+    """What makes two titles one product, or else what parts them."""
 
     alike: str = ""
     apart: str = ""
+    by_code_alone: bool = False
 
 
 def are_products(texts: Sequence[str]) -> bool:
@@ -92,7 +93,8 @@ def relate(first: str, second: str) -> Relation:
             return Relation(apart=f"the model codes {x.upper()} and {y.upper()}")
     # Two makers' laptops share the code of their processor, and a case that of what it fits.
     if shared and (a.brand in b.runs or b.brand in a.runs) and a.is_accessory == b.is_accessory:
-        return Relation(alike=f"the same model code, {max(sorted(shared), key=len).upper()}")
+        alike = f"the same model code, {max(sorted(shared), key=len).upper()}"
+        return Relation(alike, by_code_alone=_terms(first) != _terms(second))
     if not shared and a.editions != b.editions:
         return Relation(apart=f'"{min(a.editions ^ b.editions)}"')
     if _terms(first) == _terms(second):

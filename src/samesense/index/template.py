@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 Fields = tuple[str, ...]  # the texts of a row, one for each column that is compared
 
@@ -17,29 +17,28 @@ _CHECKBOX = re.compile(r"[-*] \[[ xX]\] ")
 
 
 class Template:
-    def __init__(self, rows: Sequence[Fields] = ()) -> None:
-        """Learn it from some rows, of which copies count once."""
+    def __init__(self, rows: Sequence[Fields] = (), known: Iterable[str] = ()) -> None:
+        """Learn it from some rows, of which copies count once, besides the parts `known`."""
         sample = set(rows)
         counts = Counter(
             part for row in sample for part in {x for text in row for x in _parts(text)[::2]}
         )
-        self._headings = {x for x, count in counts.items() if count > 1 and _HEADING.fullmatch(x)}
-        self._common = {
+        self.parts = set(known) | {
             part
             for part, count in counts.items()
-            if count >= FEWEST_ROWS and (2 * count > len(sample) or _CHECKBOX.match(part))
+            if (count > 1 and _HEADING.fullmatch(part))
+            or (count >= FEWEST_ROWS and (2 * count > len(sample) or _CHECKBOX.match(part)))
         }
-        self._all = self._headings | self._common
 
     def without(self, text: str) -> str:
         """Return what is the text's own, by which to find its neighbours."""
-        return (self._all and _without(text, self._all)) or text
+        return (self.parts and _without(text, self.parts)) or text
 
     def apart(self, a: str, b: str) -> tuple[str, str]:
         """Return the two as they are to be compared. What only one of them says still counts."""
-        if not self._all:
+        if not self.parts:
             return a, b
-        shared = self._headings | self._common.intersection(_parts(a), _parts(b))
+        shared = self.parts.intersection(_parts(a), _parts(b))
         left = _without(a, shared), _without(b, shared)
         return left if all(left) else (a, b)
 
