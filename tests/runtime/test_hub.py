@@ -9,7 +9,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, hf_hub_download
 
 from samesense import SamesenseError
 from samesense.runtime import hub
@@ -80,7 +80,8 @@ def test_a_download_is_announced_and_a_bare_name_is_looked_up_once(mirror, caplo
 
 
 def test_files_that_another_library_left_out_are_fetched(mirror):
-    weights()
+    for file in FILES:
+        hf_hub_download("our/tiny", file, revision=REVISION)
     mirror.files["1_Pooling/config.json"] = b"{ }"
     assert (hub.find("our/tiny@" + REVISION).folder() / "1_Pooling/config.json").is_file()
 
@@ -93,12 +94,10 @@ def test_a_pinned_model_once_downloaded_asks_nothing(mirror, monkeypatch):
 
 
 @pytest.mark.parametrize("offline", [False, True])
-def test_a_cache_that_the_first_release_filled_needs_no_hub(mirror, monkeypatch, offline):
-    """It noted each file that the model lacks, as the client does where the hub is no mirror."""
+def test_a_model_that_lacks_some_files_needs_no_hub_again(mirror, monkeypatch, offline):
+    """Each is noted where the client looks, as the first release noted it."""
     notes = hub.find("our/tiny").folder().parents[1] / ".no_exist" / REVISION
-    (notes / "1_Pooling").mkdir(parents=True)
-    for file in ("modules.json", "sentence_bert_config.json", "1_Pooling/config.json"):
-        (notes / file).touch()
+    assert (notes / "1_Pooling/config.json").is_file()
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", offline)
     mirror.asked.clear()
     assert (hub.find("our/tiny").folder() / WEIGHTS).read_bytes() == FILES[WEIGHTS]

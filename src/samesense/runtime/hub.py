@@ -5,6 +5,7 @@ import logging
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -130,6 +131,7 @@ def _download(name: str, revision: str, afresh: bool = False) -> Path:
             except Exception as error:
                 if file in needed or _status(error) != 404:
                     raise
+                _note_absent(_folder(name, revision), file)
     except Exception as error:  # the hub's client raises its transport's own types, too
         status = _status(error)
         cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
@@ -142,7 +144,19 @@ def _download(name: str, revision: str, afresh: bool = False) -> Path:
             "machine that has it.",
             code="cannot-fetch",
         ) from error
+    return _folder(name, revision)
+
+
+def _folder(name: str, revision: str) -> Path:
     return Path(str(_cached(name, revision, "config.json"))).parent
+
+
+def _note_absent(folder: Path, file: str) -> None:
+    """Write the client's own note, which it leaves out after a mirror's plain 404."""
+    note = folder.parents[1] / ".no_exist" / folder.name / file
+    with suppress(OSError):  # a cache that may only be read still serves
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.touch()
 
 
 def _retried(request: Callable[..., Any], *args: Any, **options: Any) -> Any:
