@@ -117,3 +117,22 @@ def test_a_pipe_closed_on_windows_is_a_broken_pipe(monkeypatch):
         patch.setattr(sys, "stdout", Closed())
         with write_table(None, ["a"]) as writer:
             writer.write(["x"])
+
+
+@pytest.mark.parametrize("flag", ["--indx", "--against", "--keep", "--prefer", "--engine", "--id"])
+@pytest.mark.parametrize(
+    "address",
+    [
+        "postgresql://me:hunter2@db.invalid/faq",
+        "postgres://me:1/hunter2@hunter2@db.invalid",
+        "postgresql://me:my hunter2@db.invalid/faq",
+        "postgresql://db.invalid/faq?password=hunter2",
+        "dbname=faq password=hunter2",
+    ],
+)
+def test_no_error_shows_a_password(flag, address, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "in.csv").write_text("text\nHello.\n")
+    with suppress(SystemExit):
+        main(["dedupe", "in.csv", flag, address])
+    assert "hunter2" not in capsys.readouterr().err

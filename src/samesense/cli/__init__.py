@@ -26,10 +26,9 @@ from samesense.cli import (
     serve,
     train,
 )
-from samesense.cli.console import EscapingStream, notice
+from samesense.cli.console import EscapingStream, for_stderr, notice
 from samesense.errors import SamesenseError
 from samesense.version import __version__
-from samesense.wording import escape_controls
 
 COMMANDS = (
     compare,
@@ -49,12 +48,12 @@ COMMANDS = (
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        super().error(escape_controls(message))
+        super().error(for_stderr(message))
 
 
 class _LogFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return escape_controls(super().format(record))
+        return for_stderr(super().format(record))
 
 
 def build_parser() -> argparse.ArgumentParser:

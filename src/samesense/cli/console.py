@@ -1,5 +1,6 @@
 """What reaches the terminal. Notices and progress go to stderr, so that stdout holds only data."""
 
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -7,6 +8,13 @@ from typing import Any, TextIO
 
 from samesense.tables import TableWriter
 from samesense.wording import counted, escape_controls
+
+# In an address, which a Path leaves with one slash, or as a setting. A port is no password, and
+# nor is the word with which our own messages show the form.
+_PASSWORD = re.compile(
+    r"(\w:/+[^\s:/\[]*:)(?!PASSWORD@)(?:\S*|(?!\d+\b)[^@\n]*(?:@\S*)?)(?=@)"
+    r"|(password ?= ?)(?:'[^']*'|[^\s&]+)"
+)
 
 
 class EscapingStream:
@@ -23,8 +31,13 @@ class EscapingStream:
         return getattr(self._stream, name)
 
 
+def for_stderr(message: str) -> str:
+    """Any argument may be quoted in an error, and may be a database's address."""
+    return escape_controls(_PASSWORD.sub(r"\1\2***", message))
+
+
 def notice(message: str) -> None:
-    print(escape_controls(message), file=sys.stderr)
+    print(for_stderr(message), file=sys.stderr)
 
 
 def tell_of_writing(writers: Sequence[TableWriter]) -> None:
