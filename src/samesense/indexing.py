@@ -1,5 +1,6 @@
 """`Index`: stored texts, found again by their meaning. With values, it is a semantic cache."""
 
+import logging
 import math
 import os
 import time
@@ -11,21 +12,19 @@ from typing import TYPE_CHECKING, Any, Self
 
 from samesense.errors import SamesenseError
 from samesense.index.arguments import (
-    REPEATED_ID,
     check_id,
     check_ttl,
     check_value,
     check_whole,
     one_each,
-    repeated_ids,
     spread,
 )
-from samesense.index.entries import Entry, NewEntry, by_scope, digest, scope_of
+from samesense.index.entries import Entry, NewEntry, by_scope, scope_of
 from samesense.index.frames import Groups, Source
 from samesense.limits import check_pairs, check_text, check_texts, items_of
 from samesense.methods.base import check_share
 from samesense.results import Comparison, Hit
-from samesense.scorer import DEFAULT_SCORER, Scorer, job_of, matcher_of
+from samesense.scorer import DEFAULT_SCORER, Scorer, job_of, matcher_of, settler_of
 
 if TYPE_CHECKING:
     from samesense.evaluation.gold import Positive
@@ -34,6 +33,9 @@ if TYPE_CHECKING:
 
 MOST_FOUND = 1000
 _TEXTS_AT_ONCE = 512
+_THRESHOLD = "threshold "  # and a signature: the name under which `calibrate` stores one
+
+log = logging.getLogger(__name__)
 
 
 class Index:
@@ -66,7 +68,9 @@ class Index:
         )
         self._floor = 0.0 if min_precision is None else check_share("min_precision", min_precision)
         self._store = store_at(location)
-        self._scorer, self._settle = scorer or DEFAULT_SCORER, settle
+        # Reads have a connection of their own, since a write may wait long for another writer.
+        self._reader = self._store if self._store.is_in_memory else store_at(location)
+        self._scorer = scorer or DEFAULT_SCORER
         self._matcher = matcher_of(self._scorer)
         if self._matcher.method.needs_corpus:
             raise SamesenseError(
@@ -74,7 +78,12 @@ class Index:
                 "one by one. Give the method a corpus, or use another.",
                 code="bad-option",
             )
-        job = job_of(self._scorer, settle=settle)
+        self._settle = settle and settler_of(self._scorer, settle)
+        self._signature = self._scorer.signature
+        if self._settle:
+            self._signature += f"|settled-by:{self._settle.signature}"
+        self._has_warned = False
+        job = job_of(self._scorer, settle=self._settle)
         self._judge = Judge(job.method, job.engine, settler=job.settler)
         # The hits since the last write, so that a read writes nothing.
         self._used: dict[str, float] = {}
@@ -84,16 +93,17 @@ class Index:
             if reembed:
                 with self._store.transaction(write=True, check=False):
                     self._store.embed_again(self._embed, self._dimensions)
+            self._reader.open(self._matcher.encoder_name, self._dimensions)
         except BaseException:
-            self._store.close()
+            self.close()
             raise
 
     def __repr__(self) -> str:
         return f"<Index {self._store.name}>"
 
     def __len__(self) -> int:
-        with self._store.transaction():
-            return self._store.count()
+        with self._reader.transaction():
+            return self._reader.count()
 
     def __bool__(self) -> bool:
         return True  # even when it is empty, so that `index or Index()` keeps it
@@ -203,7 +213,7 @@ class Index:
                 code="no-threshold",
             )
         with self._store.transaction(write=True):
-            self._store.set(**{self._threshold_name: threshold})
+            self._store.set(**{_THRESHOLD + self._signature: threshold})
         return threshold
 
     def dedupe(
@@ -220,21 +230,23 @@ class Index:
     ) -> Groups:
         """Do what `samesense.dedupe` does, against the stored rows too, and store those it keeps.
 
-        `ids` is a list or a column's name, by default the column `id` if there is one. A row that
-        was met before gets the same answer, and changes nothing.
+        `ids` is a list or a column's name, by default the column `id` if there is one. `within`
+        names a table's columns, or is what `add` takes. A row that was met before gets the same
+        answer, and changes nothing.
         """
-        from samesense.index.incremental import made_up_id
+        from samesense.index.naming import content_of, id_column, name_rows, own_id
 
         source = Source(texts)
-        records = source.records(columns, within)
-        if ids is None and "id" not in source.columns:
-            content = digest(records.rows, [*map(repr, records.keys)])
-            records.ids = [made_up_id("row", at, content) for at in range(len(source))]
-        else:
-            ids = source.column(ids or "id", "ids=") if isinstance(ids, str | None) else ids
-            records.ids = [*map(check_id, one_each("ids", ids, len(source)))]
-        if repeated := repeated_ids(records):
-            raise SamesenseError(f"At index {min(repeated)}: {REPEATED_ID}", code="bad-id")
+        if not source.names_columns(within):
+            within = spread("within", within, len(source))
+        records, names = source.records(columns, within), [*map(str, source.columns)]
+        if ids is None and (at := id_column(names, None, "ids=")) is not None:
+            ids = names[at]
+        cells = source.column(ids, "ids=") if isinstance(ids, str) else ids
+        cells = [None] * len(source) if cells is None else one_each("ids", cells, len(source))
+        records.ids = [*map(own_id, cells)]
+        if errors := name_rows(records, "row", content_of(records)):
+            raise SamesenseError(f"At index {min(errors)}: {errors[min(errors)]}", code="bad-id")
         job = job_of(self._scorer, ignore, products, conflicts, self._settle)
         return source.groups(run_on_index(self, job, records, source.order(prefer, records)))
 
@@ -243,11 +255,20 @@ class Index:
         if self._used:
             with suppress(SamesenseError), self._writing():
                 pass
+        self._reader.close()
         self._store.close()
 
-    @property
-    def _threshold_name(self) -> str:
-        return f"threshold {self._scorer.signature}{' settled' * bool(self._settle)}"
+    def _calibrated(self) -> float:
+        """Return the threshold that `calibrate` stored for this method, or 0."""
+        threshold: float | None = self._reader.get(_THRESHOLD + self._signature)
+        if threshold is None and not self._has_warned and self._reader.names(_THRESHOLD):
+            self._has_warned = True
+            log.warning(
+                "The index %s was calibrated for another method, version or setting, so that "
+                "threshold does not apply and hits may be less precise. Call calibrate again.",
+                self._reader.name,
+            )
+        return threshold or 0.0
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -269,10 +290,10 @@ class Index:
         vectors = self._embed(texts)
         found: dict[int, list[Entry]] = {}
         labels = [self._judge.labels((text,)) for text in texts]
-        with self._store.transaction():
+        with self._reader.transaction():
             for scope, places in by_scope(scopes).items():
                 own = [labels[at] for at in places]
-                near = self._store.nearest(scope, vectors[places], own, count, floor)
+                near = self._reader.nearest(scope, vectors[places], own, count, floor)
                 found.update(zip(places, near, strict=True))
         return [found[at] for at in range(len(texts))]
 
@@ -280,9 +301,9 @@ class Index:
         """Try each text's candidates, the nearest first, with all the texts in one batch."""
         from samesense.index.dedupe import NEIGHBOURS
 
-        with self._store.transaction():
-            floor = max(self._floor, self._store.get(self._threshold_name) or 0.0)
-            copies = [*map(self._store.copy_of, scopes, texts)]
+        with self._reader.transaction():
+            floor = max(self._floor, self._calibrated())
+            copies = [*map(self._reader.copy_of, scopes, texts)]
         hits = [x and _hit(x, self._judge.plain(True, "They are exact copies.")) for x in copies]
         if not (rest := [at for at, hit in enumerate(hits) if hit is None]):
             return hits
@@ -317,11 +338,19 @@ def run_on_index(index: Index, job: "Job", records: "Records", order: Sequence[i
     """Find the rows' duplicates, and store what is new in one transaction."""
     from samesense.index.incremental import run_with_store
 
-    outcome, changes = run_with_store(job, index._store, records, order, index._ttl)
-    if changes.ids:
+    outcome, changes = run_with_store(
+        job, index._reader, records, order, index._signature, index._ttl
+    )
+    if changes.entries or changes.dropped:
         with index._writing():
             changes.write(index._store)
     return outcome
+
+
+def remove_prefixed(index: Index, prefix: str) -> None:
+    """Remove the entries whose ids start so."""
+    with index._store.transaction(write=True):
+        index._store.remove_prefixed(prefix)
 
 
 def _hit(entry: Entry, result: Comparison) -> Hit:

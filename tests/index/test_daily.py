@@ -4,8 +4,10 @@ import csv
 import io
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import samesense
@@ -28,6 +30,16 @@ def dedupe(command, method, location, tmp_path, monkeypatch):
         assert status == 0, run.err
         assert "hunter2" not in run.err
         return list(csv.DictReader(io.StringIO(out)))
+
+    return run
+
+
+@pytest.fixture
+def stream(dedupe, command, location, monkeypatch):
+    def run(rows, *flags):
+        lines = "".join(f"{json.dumps(row)}\n" for row in rows).encode()
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines)))
+        return command("dedupe", "-", "--index", location, *flags)
 
     return run
 
@@ -122,3 +134,92 @@ def test_python_does_the_same(dedupe, index):
     assert index.dedupe([CAT, f"{OWL} today"]).duplicate_of == [None, 5]
     with pytest.raises(samesense.SamesenseError, match="index 1"):
         index.dedupe([FOX, OWL], ids=[9, 9])
+
+
+@pytest.mark.parametrize("file", ["today.csv", "-"])
+def test_the_input_is_replaced_only_if_its_rows_have_ids(
+    dedupe, command, location, index, monkeypatch, file
+):
+    given = f"id,text\na,{FOX}\nb,{FOX} today\n,{OWL}\n"
+    Path("today.csv").write_text(given)
+    with Path("today.csv").open() as piped:
+        monkeypatch.setattr(sys, "stdin", piped)
+        status, _, err = command("dedupe", file, "--index", location, "--keep", "./today.csv")
+    assert (status, "no id" in err, len(index)) == (2, True, 0)
+    assert Path("today.csv").read_text() == given
+    Path("today.csv").write_text(given.replace("\n,", "\nc,"))
+    for _ in range(2):
+        command("dedupe", "today.csv", "--index", location, "--keep", "today.csv")
+        assert Path("today.csv").read_text().splitlines()[1:] == [f"a,{FOX}", f"c,{OWL}"]
+
+
+def test_rows_are_found_whenever_the_template_was_learnt(index, sentences):
+    footer = "\n" + "\n".join(sentences(6, seed=1))
+    index.dedupe([FOX + footer, OWL + footer], ids=["a", "b"])
+    index.dedupe([text + footer for text in (CAT, *sentences(5))], ids=[*"cdefgh"])
+    again = [FOX + footer, f"{OWL} today{footer}"]
+    assert index.dedupe(again).duplicate_of == ["a", "b"]
+    index.dedupe(sentences(250, seed=2))  # the latest rows now show no template
+    assert index.dedupe([f"{CAT} today{footer}"]).duplicate_of == ["c"]
+
+
+def test_an_index_remembers_whether_it_holds_products(index, sentences):
+    index.dedupe(sentences(200))
+    titles = [f"Acme KX-{number} drill" for number in range(1000, 1100)]
+    rows = ["Dell XPS9520 screen flicker", "Dell XPS9520 keyboard backlight dead", *titles]
+    assert not any(index.dedupe(rows).duplicate_of)
+    index.clear()
+    assert any(index.dedupe(rows).duplicate_of)
+
+
+@pytest.mark.parametrize("verdict", ["same", "different"])
+def test_other_settings_judge_the_duplicates_again(open_index, new_method, verdict):
+    texts, ids, second = [FOX, f"{FOX} maybe", f"{FOX} maybe"], [*"abc"], new_method()
+    assert open_index().dedupe(texts, ids=ids).unsure == [False, True, True]
+    judge = second.judge
+    second.judge = lambda a, b: replace(judge(a, b), verdict=verdict, unsure=False)
+    index, kept = open_index(settle=samesense.load(second)), texts[: 1 + (verdict != "same")]
+    for _ in range(2):
+        found = index.dedupe(texts, ids=ids)
+        assert (found.kept, any(found.unsure), len(index)) == (kept, False, len(kept))
+        assert second.compared == 1
+
+
+def test_another_threshold_judges_the_duplicates_again(tmp_path):
+    texts, found = ["PDF export is blank", "Exported PDF has empty pages"], []
+    for threshold in (0.5, 0.9999, 0.5):
+        scorer = samesense.load(threshold=threshold)
+        with samesense.Index(tmp_path / "index.db", scorer=scorer) as index:
+            found.append(index.dedupe(texts, ids=[1, 2]).duplicate_of[1])
+    assert found == [1, None, None]  # a row that was stored as standing alone stays
+
+
+def test_a_verdict_lasts_as_long_as_its_representatives_text(dedupe, stream, index, method):
+    dedupe([f"a,{FOX}", f"b,{FOX} today"])
+    index.add([FOX], ids=["a"], values=["a new value"])
+    compared = method.compared
+    assert (column(dedupe([f"b,{FOX} today"])), method.compared) == (["a"], compared)
+    _, _, err = stream([{"id": "a", "text": OWL}])
+    assert "with their ids: 1 (a)" in err
+    assert "duplicates of the replaced texts: 1 (b)" in err
+    assert column(dedupe([f"b,{FOX} today"])) == [""]
+
+
+@pytest.mark.parametrize("flag", ["--within", "--column", "--id"])
+def test_a_stream_refuses_a_misspelt_key(stream, index, flag):
+    rows = [{"text": FOX, "team": "web"}, {"text": OWL}]
+    status, out, err = stream(rows, flag, "taem")
+    assert (status, out, "'taem'" in err, len(index)) == (2, "", True, 0)
+    assert stream(rows, flag, "team")[0] == 0
+
+
+def test_rows_are_named_alike_from_a_file_a_stream_and_python(dedupe, stream, index):
+    rows = [{"ID": 7, "text": FOX}, {"ID": None, "text": OWL}]
+    for give in (
+        lambda: dedupe([f" 7,{FOX}", f",{OWL}"], header="ID,text"),
+        lambda: stream(rows),
+        lambda: index.dedupe(pd.DataFrame(rows)),
+    ):
+        index.clear()
+        give()
+        assert (str(index.match(FOX).id), index.match(OWL).id.split(":")[1]) == ("7", "2")

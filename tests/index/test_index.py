@@ -74,12 +74,24 @@ def test_a_known_id_is_replaced_and_a_removed_one_is_gone(index):
 
 
 def test_nothing_matches_across_keys(index):
-    keys = [None, "", "acme", "Acme", 1, "1", ("acme", "gpt"), ("acmegpt",), "long " * 9000]
+    keys = [None, "", "acme", "Acme", 1, "01", ("acme", "gpt"), ("acmegpt",), "long " * 9000]
     index.add([FOX] * len(keys), values=range(len(keys)), within=keys)
     for query in (FOX, f"{FOX} today"):
         assert [x.value for x in index.match_many([query] * len(keys), keys)] == [*range(len(keys))]
         assert index.match(query, within="other") is None
     assert [hit.value for hit in index.search(FOX, within=("acme", "gpt"))] == [6]
+
+
+def test_a_key_means_the_same_to_add_and_to_dedupe(index):
+    index.add([FOX] * 3, ids=[*"abc"], within=[7, ("acme", 7), "acme"])
+    for key, name in [(7, "a"), ("7", "a"), (("acme", "7"), "b"), ("acme", "c")]:
+        assert index.match(FOX, key).id == name
+        assert index.dedupe([FOX, f"{FOX} today"], within=key).duplicate_of == [name, name]
+    rows = [{"text": FOX, "firm": "acme", "team": 7}] * 2
+    assert index.dedupe(rows, within="team").duplicate_of == ["a", "a"]
+    assert index.dedupe(rows, within=("firm", "team")).duplicate_of == ["b", "b"]
+    with pytest.raises(SamesenseError, match="taem"):
+        index.dedupe(rows, within=("firm", "taem"))
 
 
 def test_entries_expire(open_index, later, sentences):
@@ -118,6 +130,17 @@ def test_a_precision_can_be_asked_for_or_fitted(open_index, method, sentences):
     assert [*map(bool, open_index().match_many(queries))] == [True, False]
     with pytest.raises(SamesenseError, match="No threshold"):
         index.calibrate(pairs, [0, 1] * 30, 0.95)
+
+
+def test_a_threshold_that_no_longer_applies_is_reported_once(open_index, method, sentences, caplog):
+    index = open_index()
+    pairs = [(text, f"{text} today") for text in sentences(60)]
+    index.calibrate([*pairs, (FOX, OWL)], [1] * 60 + [0], 0.9)
+    index.match(FOX)
+    assert "calibrate" not in caplog.text
+    other = open_index(settle=samesense.load(method))
+    other.match_many([FOX, OWL] * 300)
+    assert caplog.text.count("Call calibrate again") == 1
 
 
 def test_another_model_settles_only_the_unsure(open_index, new_method):

@@ -2,7 +2,9 @@
 
 import shutil
 import sqlite3
+import time
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
@@ -90,6 +92,35 @@ def test_a_writer_holds_up_no_reader(words, tmp_path, monkeypatch):
             assert failure(lambda: index.add([OWL])) == "busy"
 
 
+def test_a_thread_that_waits_to_write_holds_up_no_reader(index, location):
+    index.add([FOX])
+    is_server = "://" in location
+    other = psycopg.connect(location) if is_server else sqlite3.connect(location)
+    lock = "LOCK samesense_meta IN EXCLUSIVE MODE" if is_server else "BEGIN IMMEDIATE"
+    with ThreadPoolExecutor(2) as pool, closing(other):
+        other.execute(lock)
+        adding = pool.submit(index.add, [OWL])
+        time.sleep(0.2)
+        assert pool.submit(index.match, f"{FOX} today").result(timeout=5)
+        assert not adding.done()
+    assert index.match(OWL).id == adding.result()[0]
+
+
+def test_each_schema_can_hold_an_index(postgres, words):
+    address = postgres()
+    with psycopg.connect(address, autocommit=True) as admin:
+        admin.execute("CREATE SCHEMA one; CREATE SCHEMA two")
+        try:
+            for name in ("one", "two"):
+                with Index(
+                    f"{address}?options=-csearch_path%3D{name},public", scorer=words
+                ) as index:
+                    index.add([FOX])
+                    assert (len(index), index.match(f"{FOX} today").text) == (1, FOX)
+        finally:
+            admin.execute("DROP SCHEMA one, two CASCADE")
+
+
 @pytest.mark.parametrize(
     ("fault", "code"),
     [
@@ -141,6 +172,6 @@ def test_format_1_still_opens(location, words, fixtures):
     with Index(location, scorer=words) as index:
         assert index.match(f"{FOX} today", ("acme", 1))[:3] == (7, FOX, {"answer": 42})
         assert index.match(FOX, ("acme", 1)).comparison.reason == "They are exact copies."
-        assert index.dedupe([f"{OWL} today"], ids=["b"]).comparisons[0].reason == "As recorded."
+        assert index.dedupe([f"{OWL} today"], ids=["b"]).duplicate_of == ["a"]
         index.add([OWL], within=("acme", 1))
         assert (index.remove([7]), len(index)) == (1, 2)

@@ -43,11 +43,12 @@ def groups_of(command, fixtures):
 
 def test_a_template_makes_no_two_issues_alike(groups_of):
     groups = groups_of("template_issues.csv", "--column", "title", "--column", "body")
-    assert (groups[:2], groups[3:]) == ([1, 1], [4, 5])
+    assert groups == [1, 1, 3, 4, 5]
 
 
 def test_bugs_match_with_their_values_set_aside(groups_of):
     groups = groups_of("bugs.csv", "--column=title", "--column=body", "--ignore=versions,numbers")
+    # Row 5 is row 4's bug, but so freely retold that the model finds neither field alike.
     assert (groups[:4], groups[5:]) == ([1, 1, 1, 4], [6, 6, 8])
 
 
@@ -58,7 +59,7 @@ def test_a_log_without_its_times_and_ids(groups_of):
 
 def test_products_match_by_their_codes(groups_of):
     groups = groups_of("products.csv")
-    assert groups[:10] + groups[11:] == [1, 1, 1, 4, 5, 6, 6, 6, 9, 10, 12, 13, 13, 15, 16]
+    assert groups == [1, 1, 1, 4, 5, 6, 6, 6, 9, 10, 10, 12, 13, 13, 15, 16]
 
 
 @pytest.mark.parametrize(
@@ -79,6 +80,23 @@ def test_what_makes_one_product(dedupe, a, b, same):
 
 def test_a_changed_word_leaves_a_shared_code_in_doubt(dedupe):
     assert dedupe(["Server db01x down", "Server db01x slow"]).unsure == [False, True]
+
+
+def test_a_code_alone_is_sure_only_if_the_rows_are_said_to_be_products(dedupe):
+    texts = ["Dell XPS9520 screen flicker", "Dell XPS9520 keyboard backlight dead"]
+    assert (dedupe(texts).kept, dedupe(texts).unsure) == (texts, [False, True])
+    assert dedupe(texts, products=True).kept == texts[:1]
+    assert len(dedupe([texts[0], "DELL XPS-9520 flicker, screen"]).kept) == 1
+
+
+@pytest.mark.parametrize(
+    ("note", "duplicate_of", "unsure"),
+    [(f"{FOX} today", 0, False), (OWL, 0, True), (f"{FOX} not", None, False), ("", 0, True)],
+)
+def test_a_products_other_fields_are_read(dedupe, note, duplicate_of, unsure):
+    rows = [{"a": "Acme KX-200 drill", "b": FOX}, {"a": "Acme KX200 cordless drill", "b": note}]
+    found = dedupe(rows, columns=["a", "b"], products=True)
+    assert (found.duplicate_of[1], found.unsure[1]) == (duplicate_of, unsure)
 
 
 def test_tickets_that_share_a_code_are_no_products(dedupe):
@@ -114,6 +132,20 @@ def test_shared_text_is_not_given_to_the_models(dedupe, method):
     texts = [f"[Bug]: {x}{footer}" for x in (FOX, "sync never ends", "no sound", f"{FOX} today")]
     assert dedupe(texts).duplicate_of == [None, None, None, 0]
     assert seen == [(FOX, f"{FOX} today")]
+
+
+def test_a_heading_that_one_row_lacks_still_counts(dedupe):
+    headings = ("### Works here", "### Fails elsewhere")
+    texts = [f"{heading}\n{text}" for text in (FOX, OWL) for heading in headings]
+    assert len(dedupe(texts).kept) == 4
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_an_empty_field_leaves_a_match_in_doubt(dedupe, step):
+    rows = [{"a": FOX, "b": "", "c": ""}, {"a": FOX, "b": "since noon", "c": ""}][::step]
+    found = dedupe(rows, columns=["a", "b", "c"])
+    assert (found.kept, found.unsure) == (rows, [False, True])
+    assert len(dedupe(rows, columns=["a", "c"]).kept) == 1
 
 
 def test_common_text_that_one_row_lacks_still_counts(dedupe):
@@ -182,6 +214,11 @@ def test_tables_take_the_commands_options(dedupe, table):
     assert found.duplicate_of == [None, None, 0, None, 2]
     assert [group.representative for group in found] == [0, 1, 3]
     assert dedupe(table(ROWS)[:0]) == []
+
+
+def test_one_key_may_stand_for_all_texts(dedupe):
+    assert dedupe([FOX, FOX], within="acme").kept == dedupe([FOX, FOX], within=7).kept == [FOX]
+    assert dedupe([FOX, FOX], within=("a", "b")).kept == [FOX, FOX]
 
 
 def test_lists_and_series(dedupe):

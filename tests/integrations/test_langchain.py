@@ -47,6 +47,9 @@ def test_a_plain_model_a_file_and_tenants(tmp_path):
         assert model.invoke(ASKED) == "2"
         other.clear()
         assert model.invoke(ASKED) == "3"
+        model.cache = first
+        SameSenseCache(index).clear()
+        assert model.invoke(ASKED) == "1"
 
 
 def test_a_message_comes_back_whole():

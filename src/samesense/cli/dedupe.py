@@ -1,7 +1,9 @@
 """`samesense dedupe`: group the rows of a table that say the same."""
 
 import argparse
+import os
 import pickle
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,7 +13,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from samesense.cli.console import notice, progress, tell_of_writing
-from samesense.cli.dedupe_rows import ADDED, TYPES, added_cells, fields_in, id_in
+from samesense.cli.dedupe_rows import ADDED, TYPES, added_cells, fields_in, replacements
 from samesense.cli.dedupe_stream import answer_rows, is_stream
 from samesense.cli.engines import add_engine_option, open_cluster
 from samesense.cli.options import (
@@ -25,7 +27,7 @@ from samesense.cli.options import (
 from samesense.cli.rows import open_table
 from samesense.errors import SamesenseError
 from samesense.files import atomic_path
-from samesense.index.arguments import REPEATED_ID, check_id, repeated_ids
+from samesense.index.naming import content_of, id_column, name_rows, own_id
 from samesense.index.preference import RULES, key_of, preferred_column, preferred_order
 from samesense.indexing import Index, run_on_index
 from samesense.limits import replace_surrogates
@@ -36,8 +38,8 @@ from samesense.tables import (
     Table,
     TableWriter,
     added_names,
+    cell_text,
     find_column,
-    header_key,
     write_table,
 )
 
@@ -109,7 +111,7 @@ def run(args: argparse.Namespace) -> int:
     if is_stream(args):
         scorer = load_scorer(args)
         job, signature = _job(args, scorer, scorer)
-        with Index(args.index, scorer=scorer, reembed=args.reembed) as index:
+        with _open_index(args, scorer) as index:
             answer_rows(args, index, job)
         notice(signature)
         return 0
@@ -121,7 +123,7 @@ def run(args: argparse.Namespace) -> int:
             columns = args.against_column or args.column
             old = _read(args, args.against, args.against_sheet, "--against-column", columns)
         if args.index:
-            _name_for_the_index(new)
+            _name_for_the_index(args, new)
         order = preferred_order(args.prefer, new.records.rows, new.ordered_by)
         everything = old.records + new.records if old else new.records
 
@@ -134,7 +136,7 @@ def run(args: argparse.Namespace) -> int:
             job, saved = _saving(replace(job, engine=cluster or job.engine), args.file, signature)
             try:
                 if args.index:
-                    with Index(args.index, scorer=scorer, reembed=args.reembed) as index:
+                    with _open_index(args, scorer) as index:
                         outcome = run_on_index(index, job, new.records, order)
                 else:
                     outcome = job.run(new.records, order, old.records if old else None)
@@ -154,6 +156,10 @@ def run(args: argparse.Namespace) -> int:
     for line in (*_notes(args, job, outcome), summary, *warnings, signature):
         notice(line)
     return 0
+
+
+def _open_index(args: argparse.Namespace, scorer: Scorer) -> Index:
+    return Index(args.index, scorer=scorer, settle=args.settle, reembed=args.reembed)
 
 
 def _job(args: argparse.Namespace, scorer: Scorer, with_texts: Scorer) -> tuple["Job", str]:
@@ -278,8 +284,7 @@ def _read(
         text_at = text_at or [find(None, text_flag, "text")]
         key_at = [find(name, "--within", "key") for name in within]
         order_at = find(order_by, "--prefer", "order") if order_by else None
-        id_at = [at for at, name in enumerate(table.columns) if header_key(name) == "id"]
-        id_at = [find(args.id, "--id", "id")] if args.id else id_at
+        id_at = id_column(table.columns, args.id, "--id")
         read = _Read(table, records := Records())
         for index, row in enumerate(table.rows):
             try:
@@ -287,11 +292,13 @@ def _read(
             except SamesenseError as error:
                 records.rows.append(None)
                 read.errors[index] = str(error)
-            if len(id_at) == 1:
-                blank = index + 1 if args.index else f"row {index + 1}"
-                records.ids.append(id_in(row.cells[id_at[0]]) or blank)
-            else:
+            name = None if id_at is None else row.cells[id_at]
+            if args.index:
+                records.ids.append(str(own_id(name)))
+            elif id_at is None:
                 records.ids.append(index + 1)
+            else:
+                records.ids.append(cell_text(name).strip() or f"row {index + 1}")
             records.keys.append(key_of([row.cells[at] for at in key_at]))
             if order_at is not None:
                 read.ordered_by.append(None if row.error else row.cells[order_at])
@@ -300,22 +307,28 @@ def _read(
     return read
 
 
-def _name_for_the_index(read: _Read) -> None:
-    """A row's number names it in one table only, and an id must name one row."""
-    from samesense.index.entries import digest
-    from samesense.index.incremental import made_up_id
-
-    records, content = read.records, digest(read.records.rows, read.records.keys)
+def _name_for_the_index(args: argparse.Namespace, read: _Read) -> None:
+    records = read.records
+    is_unnamed = any(
+        row and name == "" for row, name in zip(records.rows, records.ids, strict=True)
+    )
+    if is_unnamed and args.keep and _is_input(args.keep, args.file):
+        raise SamesenseError(
+            "--keep cannot replace the input while a row has no id: the next run would take the "
+            "kept rows for copies of the stored ones, and drop them all. Give every row an id "
+            "(see --id), or give --keep another file.",
+            code="bad-option",
+        )
     file = replace_surrogates(Path(read.table.name).name)
-    for row, name in enumerate(records.ids):
-        try:
-            records.ids[row] = check_id(
-                made_up_id(file, row + 1, content) if name == row + 1 else name
-            )
-        except SamesenseError as error:
-            records.rows[row], read.errors[row] = None, str(error)
-    for row in repeated_ids(records):
-        records.rows[row], read.errors[row] = None, REPEATED_ID
+    read.errors |= name_rows(records, file, content_of(records))
+
+
+def _is_input(path: str, file: str) -> bool:
+    try:
+        source = os.fstat(sys.stdin.fileno()) if file == "-" else Path(file).stat()
+        return os.path.samestat(Path(path).stat(), source)
+    except OSError:  # it is yet to be written, or standard input is no file
+        return False
 
 
 def _open_outputs(
@@ -351,11 +364,13 @@ def _summary(args: argparse.Namespace, outcome: "Outcome") -> str:
 
 def _notes(args: argparse.Namespace, job: "Job", outcome: "Outcome") -> Iterator[str]:
     if outcome.products and args.products is None:
-        yield "The rows look like products, so model codes decide. --no-products turns that off."
+        yield (
+            "The rows look like products, so those that share a model code match, as unsure. "
+            "--products makes that sure, and --no-products turns it off."
+        )
     for pattern in job.ignoring.unused():
         yield f"--ignore {pattern!r} was read as a regular expression, and matched nothing."
-    if outcome.replaced:
-        yield f"Stored rows replaced by new ones with their ids: {outcome.replaced:,}."
+    yield from replacements(outcome)
 
 
 def _warnings(read: _Read, is_stored: bool) -> Iterator[str]:

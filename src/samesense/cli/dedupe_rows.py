@@ -1,11 +1,15 @@
 """A row of `dedupe`, as it is read and as it is answered."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from samesense.cli.rows import text_in
 from samesense.limits import is_blank, replace_surrogates
 from samesense.results import Match
 from samesense.tables import Cell, Row, Table, cell_text
+
+if TYPE_CHECKING:
+    from samesense.index.job import Outcome
 
 ADDED = ("group", "duplicate_of", "similarity", "reason", "error", "unsure")
 TYPES = (int, None, float, str, str, bool)  # None is the type of the ids
@@ -20,8 +24,18 @@ def fields_in(table: Table, row: Row, columns: Sequence[int]) -> tuple[str, ...]
     return tuple("" if is_blank(text) else replace_surrogates(text) for text in texts)
 
 
-def id_in(cell: Cell) -> str:
-    return cell_text(cell).strip()
+def replacements(outcome: "Outcome") -> Iterator[str]:
+    if ids := outcome.replaced:
+        yield f"Stored rows replaced by new ones with their ids: {len(ids):,} ({_some(ids)})."
+    if ids := outcome.orphans:
+        yield (
+            f"Earlier duplicates of the replaced texts: {len(ids):,} ({_some(ids)}). "
+            "Give those rows again to have them judged anew."
+        )
+
+
+def _some(ids: Sequence[str]) -> str:
+    return ", ".join(ids[:10]) + ", ..." * (len(ids) > 10)
 
 
 def added_cells(

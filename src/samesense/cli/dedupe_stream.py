@@ -7,9 +7,10 @@ import re
 import sys
 from typing import TYPE_CHECKING, Any
 
-from samesense.cli.dedupe_rows import ADDED, added_cells, fields_in, id_in
+from samesense.cli.console import notice
+from samesense.cli.dedupe_rows import ADDED, added_cells, fields_in, replacements
 from samesense.errors import SamesenseError
-from samesense.index.arguments import check_id
+from samesense.index.naming import content_of, id_column, name_rows, own_id
 from samesense.index.preference import key_of
 from samesense.indexing import Index, run_on_index
 from samesense.tables import TEXT_HEADERS, Row, Table, added_names, find_column, header_key
@@ -38,34 +39,62 @@ def is_stream(args: argparse.Namespace) -> bool:
 
 
 def answer_rows(args: argparse.Namespace, index: Index, job: "Job") -> None:
-    from samesense.index.entries import digest
-    from samesense.index.incremental import made_up_id
-
     lines = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")
     groups: dict[str, int] = {}  # by the representative's id
-    so_far = ""
+    so_far, is_checked = "", False
     for number, (_, given, error) in enumerate(line_items("standard input", lines), 1):
         if not isinstance(given, dict):
             error = error or 'The row is not a JSON object. Write it as {"text": "..."}.'
             given = {"text": given}
+        if not error and has_surrogates(cell_text(given)):
+            error = "The row has broken characters. Send it as UTF-8."
+        if not error and not is_checked:
+            _check_keys(args, given)
+            is_checked = True
         try:
             records = _records(args, given, error)
         except SamesenseError as mistake:
             _answer(given, added_cells(number, None, [], str(mistake)))
             continue
-        so_far = digest(so_far, records.rows, records.keys)
-        records.ids[0] = records.ids[0] or made_up_id("standard input", number, so_far)
+        so_far = content_of(records, so_far)
+        if errors := name_rows(records, "standard input", so_far, number):
+            _answer(given, added_cells(number, None, [], errors[0]))
+            continue
         outcome = run_on_index(index, job, records, [0])
+        for line in replacements(outcome):
+            notice(line)
         match, ids = outcome.found.matches[-1], outcome.records.ids
         group = groups.setdefault(str(ids[match.index if match else -1]), number)
         _answer(given, added_cells(group, match, ids, None))
 
 
+def _check_keys(args: argparse.Namespace, given: dict[str, Any]) -> None:
+    """The first row stands for a header, or a misspelt key would be empty in every row."""
+    try:
+        _columns(args, tuple(given))
+    except SamesenseError as error:
+        advice = "The first row must have every key that is named, if only as null."
+        raise SamesenseError(f"{error} {advice}", error.code) from None
+
+
+def _columns(
+    args: argparse.Namespace, names: tuple[str, ...]
+) -> tuple[list[int], list[int], int | None]:
+    """Return where the texts, the keys and the id are."""
+
+    def find(name: str | None, flag: str, what: str) -> int:
+        return find_column(names, given=name, usual=TEXT_HEADERS, flag=flag, what=what)
+
+    return (
+        [find(name, "--column", "the text") for name in args.column or [None]],
+        [find(name, "--within", "the key") for name in args.within or ()],
+        id_column(names, args.id, "--id"),
+    )
+
+
 def _records(args: argparse.Namespace, given: dict[str, Any], error: str | None) -> "Records":
     from samesense.index.job import Records
 
-    if not error and has_surrogates(cell_text(given)):
-        error = "The row has broken characters. Send it as UTF-8."
     if error:
         raise SamesenseError(error)
     # As in a file, a key that a line leaves out is an empty cell.
@@ -73,15 +102,10 @@ def _records(args: argparse.Namespace, given: dict[str, Any], error: str | None)
     present = set(map(header_key, given))
     cells = given | {x: None for x in named if header_key(x) not in present and not x.isdecimal()}
     table, row = Table("standard input", tuple(cells), iter(())), Row(0, tuple(cells.values()))
-
-    def find(name: str | None, flag: str, what: str) -> int:
-        return find_column(table.columns, given=name, usual=TEXT_HEADERS, flag=flag, what=what)
-
-    fields = fields_in(table, row, [find(x, "--column", "the text") for x in args.column or [None]])
-    key = key_of([row.cells[find(name, "--within", "the key")] for name in args.within or ()])
-    has_id = args.id or "id" in present
-    name = id_in(row.cells[find(args.id or "id", "--id", "the id")]) if has_id else ""
-    return Records([fields], [name and check_id(name)], [key])
+    text_at, key_at, id_at = _columns(args, table.columns)
+    name = "" if id_at is None else str(own_id(row.cells[id_at]))
+    key = key_of([row.cells[at] for at in key_at])
+    return Records([fields_in(table, row, text_at)], [name], [key])
 
 
 def _answer(given: dict[str, Any], added: list[Any]) -> None:

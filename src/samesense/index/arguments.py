@@ -6,17 +6,13 @@ import uuid
 from collections.abc import Iterable
 from datetime import timedelta
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from samesense.errors import SamesenseError
 from samesense.limits import is_missing, items_of
 
-if TYPE_CHECKING:
-    from samesense.index.job import Records
-
 LONGEST_ID = 500  # characters; PostgreSQL indexes no more than some 2,700 bytes
 LONGEST_VALUE = 10_000_000  # characters of JSON
-REPEATED_ID = "Another row has this id and other content. Give every row an id of its own."
 
 
 def check_id(given: object) -> str | int:
@@ -31,13 +27,6 @@ def check_id(given: object) -> str | int:
             code="bad-id",
         )
     return str(name)
-
-
-def repeated_ids(records: "Records") -> list[int]:
-    """Return the rows that would replace an earlier one of the same table."""
-    first: dict[str, object] = {}
-    rows = enumerate(zip(records.ids, records.keys, records.rows, strict=True))
-    return [at for at, (x, *row) in rows if row[1] and first.setdefault(str(x), row) != row]
 
 
 def one_each(name: str, given: object, count: int) -> list[Any]:

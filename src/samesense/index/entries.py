@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import uuid
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
@@ -9,6 +10,8 @@ from typing import Any, NamedTuple
 
 from samesense.errors import SamesenseError
 from samesense.limits import is_missing
+
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 
 
 class Entry(NamedTuple):
@@ -30,7 +33,7 @@ class Duplicate(NamedTuple):
     """What `dedupe` said of a row, so that it says the same when it meets the row again."""
 
     id: str | int
-    digest: str  # of the row's key and text
+    digest: str  # of all that the verdict rests on: both rows, and how they were judged
     representative: str | int
     comparison: dict[str, Any]
 
@@ -45,8 +48,8 @@ def scope_of(key: object) -> str:
 
 
 def _spelt(key: object) -> object:
-    if isinstance(key, str):
-        return key
+    if isinstance(key, str):  # a table's cell is text, and must find what was stored under 7
+        return int(key) if _WHOLE_NUMBER.fullmatch(key) else key
     if isinstance(key, tuple | list):
         return [*map(_spelt, key)]
     if isinstance(key, dict):

@@ -94,20 +94,19 @@ class Source:
     def names_columns(self, within: Any) -> bool:
         if isinstance(within, str):
             return self.is_table or not len(self)
-        is_list = isinstance(within, list | tuple) and all(isinstance(x, str) for x in within)
-        return (
-            self.is_table and is_list and (len(within) != len(self) or {*within} <= {*self.columns})
-        )
+        is_texts = isinstance(within, list | tuple) and all(isinstance(x, str) for x in within)
+        is_one_each = is_texts and isinstance(within, list) and len(within) == len(self)
+        return self.is_table and is_texts and (not is_one_each or {*within} <= {*self.columns})
 
     def _keys(self, within: Any) -> list[Hashable]:
         from samesense.index.preference import key_of
 
-        if within is None:
-            return [None] * len(self)
         if self.names_columns(within):
             columns = [self.column(name, "within=") for name in _listed(within)]
             return [key_of([column[row] for column in columns]) for row in range(len(self))]
-        keys = [None if is_missing(key) else key for key in items_of(within, "keys")]
+        is_many = isinstance(within, Iterable) and not isinstance(within, str)
+        given = items_of(within, "keys") if is_many else [within] * len(self)
+        keys = [None if is_missing(key) else key for key in given]
         if len(keys) != len(self) or not all(isinstance(key, Hashable) for key in keys):
             raise SamesenseError(
                 f"within needs one key for each of the {len(self):,} texts, and has {len(keys):,}. "

@@ -52,6 +52,9 @@ class Ignoring:
     def __bool__(self) -> bool:
         return bool(self._patterns)
 
+    def patterns(self) -> list[str]:
+        return sorted({each.pattern for each in self._patterns})
+
     def unused(self) -> list[str]:
         """Return the user's patterns that have matched nothing, and may be misspelt names."""
         return [each.pattern for each in self._unused]

@@ -39,7 +39,8 @@ class Outcome(NamedTuple):
     found: Duplicates
     kept: list[bool]  # for each of the table's own
     products: bool  # whether the rows were read as titles of products
-    replaced: int = 0  # stored rows, by new ones with their ids
+    replaced: Sequence[str] = ()  # the ids of stored rows that now have another text
+    orphans: Sequence[str] = ()  # of earlier duplicates of the old texts
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 
 from samesense.errors import SamesenseError
-from samesense.index.entries import digest
-from samesense.indexing import Index
+from samesense.index.entries import digest, scope_of
+from samesense.indexing import Index, remove_prefixed
 from samesense.limits import LONGEST_TEXT, is_blank
 
 try:
@@ -32,6 +32,7 @@ class SameSenseCache(BaseCache):
 
     def __init__(self, index: Index | None = None, *, within: Any = None) -> None:
         self.index, self._within = index or Index(), within
+        self._prefix = f"langchain:{scope_of(within)}:"  # of its ids, by which `clear` knows them
 
     def lookup(self, prompt: str, llm_string: str) -> Sequence[Generation] | None:
         """Return the reply to a prompt that surely says the same, or None."""
@@ -43,14 +44,14 @@ class SameSenseCache(BaseCache):
         text, within = self._split(prompt, llm_string)
         try:
             value = [*map(_stored, return_val)]
-            self.index.add([text], [digest(text, repr(within))], [value], within)
+            self.index.add([text], [self._prefix + digest(text, scope_of(within))], [value], within)
         except SamesenseError as error:
             if error.code != "bad-value":
                 raise
 
     def clear(self, **kwargs: Any) -> None:
-        """Remove every entry of the index."""
-        self.index.clear()
+        """Remove the replies that were cached with this `within`, and nothing else."""
+        remove_prefixed(self.index, self._prefix)
 
     def _split(self, prompt: str, llm_string: str) -> tuple[str, tuple[Any, ...]]:
         """Return what is matched by meaning, and what must be equal."""

@@ -46,6 +46,7 @@ class Store(ABC):
     """Every method but `open` and `close` is called inside `transaction`. Threads may share it."""
 
     name: str  # fit to print
+    is_in_memory = False  # then no second store can open it
     dialect: ClassVar[Mapping[str, str]]
     vector_tables: ClassVar[Sequence[str]] = ("vectors",)
 
@@ -194,6 +195,11 @@ class Store(ABC):
         found = self.run("SELECT value FROM samesense_meta WHERE name = ?", name)
         return json.loads(found[0][0]) if found else None
 
+    def names(self, prefix: str) -> list[str]:
+        """Return the settings whose names start so."""
+        sql = "SELECT name FROM samesense_meta WHERE substr(name, 1, ?) = ?"
+        return [name for (name,) in self.run(sql, len(prefix), prefix)]
+
     def set(self, **settings: object) -> None:
         self.run_many(
             "INSERT INTO samesense_meta VALUES (?, ?)"
@@ -210,7 +216,7 @@ class Store(ABC):
         now = time.time()
         self._remove(self.run("SELECT number, id FROM samesense_entries WHERE expires <= ?", now))
         last = {str(each.entry.id): at for at, each in enumerate(new)}
-        self.remove(list(last))
+        self._vacate(list(last))
         places, first = sorted(last.values()), self.get("added") + 1
         self.set(count=self.get("count") + len(places), added=first + len(places) - 1)
         for start in range(0, len(places), ROWS_AT_ONCE):
@@ -241,26 +247,39 @@ class Store(ABC):
 
     def remove(self, ids: Sequence[str]) -> int:
         """Return how many of them were there."""
+        self._forget_duplicates_of(ids)
+        return self._vacate(ids)
+
+    def _vacate(self, ids: Sequence[str]) -> int:
+        """The verdicts on their duplicates stay, and hold if the same texts take their places."""
         self.run_among("DELETE FROM samesense_duplicates WHERE id IN (...)", ids)
-        sql = "SELECT number, id, expires FROM samesense_entries WHERE id IN (...)"
+        sql = "SELECT number, expires FROM samesense_entries WHERE id IN (...)"
         rows = self.run_among(sql, ids)
-        self._remove(rows)
-        return sum(expires is None or expires > time.time() for *_, expires in rows)
+        self._delete([number for number, _ in rows])
+        return sum(expires is None or expires > time.time() for _, expires in rows)
 
     def _remove(self, rows: list[Any]) -> None:
-        if not rows:
-            return
-        numbers, ids = [row[0] for row in rows], [row[1] for row in rows]
-        self._remove_vectors(numbers)
-        self.run_among("DELETE FROM samesense_entries WHERE number IN (...)", numbers)
-        self.run_among("DELETE FROM samesense_labels WHERE number IN (...)", numbers)
+        self._forget_duplicates_of([name for _, name in rows])
+        self._delete([number for number, _ in rows])
+
+    def _forget_duplicates_of(self, ids: Sequence[str]) -> None:
         self.run_among("DELETE FROM samesense_duplicates WHERE representative IN (...)", ids)
-        self.set(count=self.get("count") - len(rows))
+
+    def _delete(self, numbers: list[int]) -> None:
+        if numbers:
+            self._remove_vectors(numbers)
+            self.run_among("DELETE FROM samesense_entries WHERE number IN (...)", numbers)
+            self.run_among("DELETE FROM samesense_labels WHERE number IN (...)", numbers)
+            self.set(count=self.get("count") - len(numbers))
+
+    def remove_prefixed(self, prefix: str) -> None:
+        sql = "SELECT id FROM samesense_entries WHERE substr(id, 1, ?) = ?"
+        self.remove([name for (name,) in self.run(sql, len(prefix), prefix)])
 
     def clear(self) -> None:
         for table in ("entries", "labels", "duplicates", *self.vector_tables):
             self.run(f"DELETE FROM samesense_{table}")
-        self.set(count=0)
+        self.set(count=0, template=None, products=None)
 
     def mark_used(self, times: Mapping[str, float]) -> None:
         sql = "UPDATE samesense_entries SET used = ? WHERE id = ? AND used < ?"
@@ -343,6 +362,10 @@ class Store(ABC):
     def duplicates(self, ids: Sequence[str]) -> dict[str, Duplicate]:
         rows = self.run_among("SELECT id, data FROM samesense_duplicates WHERE id IN (...)", ids)
         return {name: Duplicate(**json.loads(data)) for name, data in rows}
+
+    def duplicates_of(self, ids: Sequence[str]) -> list[str]:
+        sql = "SELECT id FROM samesense_duplicates WHERE representative IN (...)"
+        return sorted(name for (name,) in self.run_among(sql, ids))
 
     def add_duplicates(self, found: Iterable[Duplicate]) -> None:
         self.run_many(

@@ -100,7 +100,7 @@ class PostgresStore(Store):
 
     def _reset_vectors(self, dimensions: int) -> None:
         for statement in (
-            "CREATE EXTENSION IF NOT EXISTS vector",
+            "CREATE EXTENSION IF NOT EXISTS vector SCHEMA public",  # for every schema's index
             "CREATE TABLE IF NOT EXISTS samesense_vectors ()",  # or another schema's would go
             "DROP TABLE samesense_vectors",
             "CREATE TABLE samesense_vectors"

@@ -38,7 +38,7 @@ class SqliteStore(Store):
 
     def __init__(self, path: str | None) -> None:
         super().__init__()
-        self.name = path or "in memory"
+        self.name, self.is_in_memory = path or "in memory", not path
         self._path = Path(path).expanduser().absolute() if path else None
         self._centres: dict[str, tuple[object, Rows, Vectors]] = {}
 
