@@ -97,6 +97,13 @@ def test_keys_fields_and_ignoring_apply_to_stored_rows(dedupe, index):
     assert index.match(f"{FOX}\n{OWL} 12", within="app").id == "c"
 
 
+def test_rows_that_differ_in_a_guessed_id_are_each_stored_once(index):
+    texts = [f"{FOX} {number}" for number in (100000, 500000, 900000)]
+    assert index.dedupe(texts, ids=[*"abc"], ignore="ids").unsure == [False, True, True]
+    found = index.dedupe(texts, ids=[*"def"], ignore="ids")
+    assert (found.duplicate_of, found.kept, len(index)) == ([*"abc"], [], 3)
+
+
 def test_json_lines_are_answered_row_by_row(dedupe, command, location, index, capsys, monkeypatch):
     dedupe([f"a,{FOX}"])
     rows = [{"id": "b", "text": f"{FOX} today"}, {"text": OWL, "n": 1}, {"id": 3, "text": OWL}]

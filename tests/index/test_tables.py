@@ -111,8 +111,14 @@ def test_tickets_that_share_a_code_are_no_products(dedupe):
         ("dates", "due on 14 March 2027", "due on 2 May 2027", True),
         ("times", "wait 5 minutes", "wait 50 minutes", False),
         ("ids", "job 123e4567-e89b-12d3-a456-426614174000 died", "job 7f3a91 died", True),
-        ("ids", "see #12 and order 1041 of 10.0.0.1", "see #977 and order 77 of 10.0.0.2", True),
+        ("ids", "see #12 and user_id=41 of 10.0.0.1", "see #977 and user_id=7 of 10.0.0.2", True),
         ("ids", "status 404 and cost 20", "status 500 and cost 30", False),
+        ("ids", "refund of $250000 is stuck", "refund of $990000 is stuck", False),
+        ("ids", "please order 2 kg of tea", "please order 5 kg of tea", False),
+        ("times", "it took 1500000000 ms", "it took 1700000000 ms", False),
+        ("ids,numbers", "stops at 100000 rows", "stops at 500000 rows", True),
+        (["ids", r"order \d+"], "order 1041 is late", "order 77 is late", True),
+        ("ids", "ERR-401 in job 7f3a91", "ERR-401 in job c01d44", True),
         ("version", "crash in v3.2.1", "crash in 4.0.12", True),
         ("numbers", "lost 10 rows of 2 GB", "lost 250 rows of 3 TB", True),
         ("numbers", "12", "13", False),
@@ -124,6 +130,27 @@ def test_what_is_ignored(dedupe, ignore, a, b, same):
     found = dedupe([a, b], ignore=ignore)
     assert found.duplicate_of == [None, 0 if same else None]
     assert not same or "what is ignored" in found.comparisons[1].reason
+    assert not any(found.unsure)
+
+
+@pytest.mark.parametrize(
+    ("ignore", "text", "a", "b"),
+    [
+        ("ids", "export stops at {} rows", "100000", "500000"),
+        ("ids", "I want to order {} licences", "2", "50"),
+        ("ids", "please support {}", "SHA-256", "SHA-512"),
+        ("ids", "login fails with {}", "ERR-401", "ERR-503"),
+        ("ids", "setup fails with {}", "0x80070005", "0x80070002"),
+        ("times", "counter stuck at {}", "1500000000", "1700000000"),
+    ],
+)
+def test_a_guess_of_what_to_ignore_loses_no_row(dedupe, ignore, text, a, b):
+    texts = [text.format(a), text.format(b), text.format(b), text.format(b) + " today"]
+    found = dedupe(texts, ignore=ignore)
+    assert (found.unsure, found.kept) == ([False, True, True, True], [*texts[:2], texts[3]])
+    assert f'"{a}" and "{b}"' in found.comparisons[1].reason
+    found = dedupe(texts[1:2], against=texts[:2], ignore=ignore)
+    assert (found.duplicate_of, found.kept) == ([1], [])
 
 
 def test_shared_text_is_not_given_to_the_models(dedupe, method):

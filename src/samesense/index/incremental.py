@@ -14,7 +14,7 @@ import numpy as np
 from samesense.index.dedupe import CANDIDATES, find_duplicates
 from samesense.index.engine import Engine, embed
 from samesense.index.entries import Duplicate, Entry, NewEntry, by_scope, digest, scope_of
-from samesense.index.job import Job, Outcome, Records, finish
+from samesense.index.job import Job, Outcome, Records
 from samesense.index.judge import Judge, joined
 from samesense.index.matcher import Batch
 from samesense.index.neighbours import Vectors
@@ -208,7 +208,7 @@ def _judged(
         conflicts=job.conflicts,
         progress=job.progress,
     )
-    kept = finish(found, records, rows, judged)[start:]
+    kept = job.finish(found, records, rows, fixed, judged)[start:]
     for name, before in past.repeated.items():
         match = Match(position[str(before.representative)], Comparison(**before.comparison))
         found.matches[position[name]], kept[past.place[name]] = match, name in past.standing

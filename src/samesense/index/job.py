@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from samesense.index.dedupe import Duplicates, find_duplicates
@@ -11,7 +13,7 @@ from samesense.index.judge import Judge, joined
 from samesense.index.products import are_products
 from samesense.index.template import Fields, Template
 from samesense.methods.base import BaseMethod
-from samesense.results import Match
+from samesense.results import Comparison, Match
 
 SAMPLE = 2000  # rows, which show the template and the kind of table
 
@@ -69,7 +71,7 @@ class Job:
             conflicts=self.conflicts,
             progress=self.progress,
         )
-        kept = finish(found, records, rows, [start + row for row in order])
+        kept = self.finish(found, records, rows, range(start), [start + row for row in order])
         return Outcome(records, start, found, kept[start:], judge.products)
 
     def cleaned(self, rows: list[Fields | None]) -> list[Fields | None]:
@@ -92,25 +94,51 @@ class Job:
         learnt = Template(sample, template)
         return Judge(self.method, self.engine, learnt, products, self.settler, bool(self.products))
 
+    def finish(
+        self,
+        found: Duplicates,
+        records: Records,
+        cleaned: list[Fields | None],
+        old: Sequence[int],
+        order: Sequence[int],
+    ) -> list[bool]:
+        """Put the matches in terms of the rows as typed, and return which rows are to be kept.
 
-def finish(
-    found: Duplicates, records: Records, cleaned: list[Fields | None], order: Sequence[int]
-) -> list[bool]:
-    """Put the matches in terms of the rows as typed, and return which rows are to be kept.
+        A match is doubtful if it rests on a guess of what to ignore. A doubtful row is kept, but
+        not its copies too.
+        """
 
-    A doubtful row is kept, but not its copies too.
-    """
-    kept = [match is None for match in found.matches]
-    doubted = set()
-    for row in order:
-        if (match := found.matches[row]) is None:
-            continue
-        other, result = match
-        if result.unsure and (records.keys[row], cleaned[row]) not in doubted:
-            doubted.add((records.keys[row], cleaned[row]))
-            kept[row] = True
-        if cleaned[row] == cleaned[other] and records.rows[row] != records.rows[other]:
-            result = replace(result, reason="They are copies, but for what is ignored.")
-        if any(cleaned[at] != records.rows[at] for at in (row, other)):
-            found.matches[row] = Match(other, replace(result, evidence=()))
-    return kept
+        @cache
+        def guesses(row: int) -> tuple[str, ...]:
+            fields = records.rows[row] if records.rows[row] != cleaned[row] else None
+            return tuple(x for text in fields or () for x in self.ignoring.guesses(text))
+
+        def content(row: int) -> Hashable:
+            return records.keys[row], cleaned[row], guesses(row)
+
+        kept = [match is None for match in found.matches]
+        # The search took old rows that differ only in guesses for one.
+        twins = {content(row): row for row in reversed(old)} if self.ignoring else {}
+        doubted = set()
+        for row in order:
+            if (match := found.matches[row]) is None:
+                continue
+            other, result = twins.get(content(row), match.index), match.comparison
+            if cleaned[row] == cleaned[other] and records.rows[row] != records.rows[other]:
+                result = replace(result, reason="They are copies, but for what is ignored.")
+            if guesses(row) != guesses(other):
+                result = _doubted(result, guesses(other), guesses(row))
+            if result.unsure and content(row) not in doubted:
+                doubted.add(content(row))
+                kept[row] = True
+            if any(cleaned[at] != records.rows[at] for at in (row, other)):
+                result = replace(result, evidence=())
+            found.matches[row] = Match(other, result)
+        return kept
+
+
+def _doubted(result: Comparison, a: Sequence[str], b: Sequence[str]) -> Comparison:
+    first = next(pair for pair in zip_longest(a, b) if pair[0] != pair[1])
+    values = " and ".join(f'"{each}"' for each in first if each)
+    reason = f"They match with {values} ignored, which may be no time or id."
+    return replace(result, unsure=True, reason=reason)
