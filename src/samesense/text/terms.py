@@ -68,6 +68,8 @@ def _between(plain: str, start: int, end: int) -> Iterator[Term]:
         if found["phrase"]:
             said = " ".join(_COPULA.sub("", text.lower()).split())
             yield Term(_table("spellings")[said], text, *found.span(), "phrase")
+        elif found["checkbox"]:
+            yield Term("☐" if text == "[ ]" else "☑", text, *found.span(), "symbol")
         else:
             key, sort = _classified(text)
             yield Term(key, text, *found.span(), sort)
@@ -123,6 +125,7 @@ def _scanner() -> re.Pattern[str]:
     operators = [each for each in spellings if each not in phrases + faces]
     return re.compile(
         rf"(?P<phrase>\b(?ai:(?:is |are )?(?:{_any_of(phrases)}))\b)|{_WORD}"
+        r"|(?P<checkbox>(?<!\S)\[[ xX]\](?= +[^\W\d]))"
         rf"|(?<!\S)(?:{_any_of(faces)})(?=\s*+$|\s++[A-Z])|(?<![=<>-])(?:{_any_of(operators)})(?!=)"
         rf"|[^\s{_SILENT}]"
     )
