@@ -203,6 +203,11 @@ def test_one_way(claim, lacking, model):
     assert [claim[slice(*span)] for span in unmatched(claim, PASSAGE, model)] == lacking
 
 
+def test_a_checkbox_in_a_claim_needs_none_in_prose_but_not_the_other_kind(model):
+    assert unmatched("[x] Tests written", "The tests are written.", model) == []
+    assert unmatched("[x] Tests written", "- [ ] Tests written", model) == [(0, 3)]
+
+
 def test_the_guard_asks_the_model_what_it_can_read(model):
     assert [*map(model.can_read, ["café", "猫", "кот", "ℝ", "ǅ", "ꞡa"])] == [True] + [False] * 5
     polyglot = copy.copy(model)

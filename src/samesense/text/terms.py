@@ -69,7 +69,7 @@ def _between(plain: str, start: int, end: int) -> Iterator[Term]:
             said = " ".join(_COPULA.sub("", text.lower()).split())
             yield Term(_table("spellings")[said], text, *found.span(), "phrase")
         elif found["checkbox"]:
-            yield Term("☐" if text == "[ ]" else "☑", text, *found.span(), "symbol")
+            yield Term("☐" if text == "[ ]" else "☑", text, *found.span(), "emoji")
         else:
             key, sort = _classified(text)
             yield Term(key, text, *found.span(), sort)
