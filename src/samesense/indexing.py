@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from samesense.evaluation.gold import Positive
     from samesense.index.ignoring import Ignorable
     from samesense.index.job import Job, Outcome, Records
+    from samesense.index.layout import Layout
 
 MOST_FOUND = 1000
 _TEXTS_AT_ONCE = 512
@@ -227,17 +228,23 @@ class Index:
         ignore: "Ignorable" = (),
         products: bool | None = None,
         conflicts: bool = False,
+        force: bool = False,
     ) -> Groups:
         """Do what `samesense.dedupe` does, against the stored rows too, and store those it keeps.
 
         `ids` is a list or a column's name, by default the column `id` if there is one. `within`
         names a table's columns, or is what `add` takes. A row that was met before gets the same
-        answer, and changes nothing.
+        answer, and changes nothing. `columns`, `within`, `ids` and `ignore` must read the table as
+        they did for the stored rows, unless `force` is given.
         """
+        from samesense.index.layout import Layout
         from samesense.index.naming import content_of, id_column, name_rows, own_id
 
         source = Source(texts)
-        if not source.names_columns(within):
+        keys: list[int] | None = [] if within is None else None
+        if source.names_columns(within):
+            keys = source.places(within, "within=")
+        else:
             within = spread("within", within, len(source))
         records, names = source.records(columns, within), [*map(str, source.columns)]
         if ids is None and (at := id_column(names, None, "ids=")) is not None:
@@ -248,7 +255,10 @@ class Index:
         if errors := name_rows(records, "row", content_of(records)):
             raise SamesenseError(f"At index {min(errors)}: {errors[min(errors)]}", code="bad-id")
         job = job_of(self._scorer, ignore, products, conflicts, self._settle)
-        return source.groups(run_on_index(self, job, records, source.order(prefer, records)))
+        id_at = source.places(ids, "ids=") if isinstance(ids, str) else [] if ids is None else None
+        layout = Layout(names, source.places(columns, "columns="), keys, id_at, force)
+        order = source.order(prefer, records)
+        return source.groups(run_on_index(self, job, records, order, layout))
 
     def close(self) -> None:
         """Let go of the file or the connection. What was added is stored already."""
@@ -334,14 +344,28 @@ class Index:
         return entries[:CANDIDATES]
 
 
-def run_on_index(index: Index, job: "Job", records: "Records", order: Sequence[int]) -> "Outcome":
-    """Find the rows' duplicates, and store what is new in one transaction."""
+def run_on_index(
+    index: Index, job: "Job", records: "Records", order: Sequence[int], layout: "Layout | None"
+) -> "Outcome":
+    """Find the rows' duplicates, and store what is new in one transaction.
+
+    `layout` is None for the rest of a stream, whose first row has been checked.
+    """
     from samesense.index.incremental import run_with_store
 
+    before: dict[str, list[str]] = {}
+    flags = before
+    if layout and any(records.rows):
+        with index._reader.transaction():
+            if index._reader.count():
+                before = index._reader.get("flags") or {}
+        flags = layout.follow(before, job.ignoring.names, index._reader.name)
     outcome, changes = run_with_store(
         job, index._reader, records, order, index._signature, index._ttl
     )
-    if changes.entries or changes.dropped:
+    if flags != before:
+        changes.learnt["flags"] = flags
+    if changes.entries or changes.dropped or flags != before:
         with index._writing():
             changes.write(index._store)
     return outcome

@@ -180,6 +180,7 @@ def test_piped_lines(dedupe, command, monkeypatch):
         ("--index in.csv", "FILE and --index"),
         ("--index t.db --against old.csv", "Give only one"),
         ("--reembed", "Name the index"),
+        ("--force", "Name the index"),
         ("--conflicts c.csv --method cosine", "cannot tell a contradiction"),
         ("--keep kept.csv --report nowhere/groups.html", "Cannot write nowhere/groups.html"),
     ],

@@ -230,3 +230,71 @@ def test_rows_are_named_alike_from_a_file_a_stream_and_python(dedupe, stream, in
         index.clear()
         give()
         assert (str(index.match(FOX).id), index.match(OWL).id.split(":")[1]) == ("7", "2")
+
+
+HEADER = "key,team,site,title,body"
+FLAGS = "--id key --column title --column body --within team --within site --ignore times,ids"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("--column body", ""),
+        ("--column body", "--column site"),
+        ("--column title --column body", "--column body --column title"),
+        ("--within team --within site", "--within site --within team"),
+        ("--within team --within site", ""),
+        ("--ignore times,ids", "--ignore times"),
+        ("--id key", ""),
+    ],
+)
+def test_other_flags_are_refused_unless_forced(dedupe, command, stream, location, index, old, new):
+    line, flags = f"a,web,eu,{FOX},{OWL}", FLAGS.replace(old, new).split()
+    dedupe([line], *FLAGS.split(), header=HEADER)
+    for status, out, err in (
+        command("dedupe", "today.csv", "--index", location, *flags),
+        stream([dict(zip(HEADER.split(","), line.split(","), strict=True))], *flags),
+    ):
+        assert (status, FOX in out, "hunter2" in err) == (2, False, False)
+        assert f"read with {old.split()[0]} '" in err
+    assert (len(index), index.match(f"{FOX}\n{OWL}", ("web", "eu")).id) == (1, "a")
+    dedupe([line], *flags, "--force", header=HEADER)
+    dedupe([line], *flags, header=HEADER)
+
+
+def test_columns_may_be_renamed_moved_and_respelt(dedupe, caplog):
+    dedupe([f"a,web,eu,{FOX},{OWL}"], *FLAGS.split(), header=HEADER)
+    flags = "--column subject --column 1 --within team --within site --ignore id --ignore dates"
+    for _ in range(2):
+        rows = dedupe([f"{OWL},{FOX},eu,web"], *flags.split(), header="Body,subject,SITE,team")
+        assert column(rows) == ["a"]
+    assert caplog.messages == ["The column 'subject' takes the place of the index's 'title'."]
+
+
+def test_python_must_read_tables_as_before(index):
+    rows = [{"id": "a", "title": FOX, "body": OWL}]
+    index.dedupe(rows, columns=["title", "body"])
+    for given, options in ((rows, {"columns": "title"}), ([FOX], {"ids": ["a"]})):
+        with pytest.raises(samesense.SamesenseError) as raised:
+            index.dedupe(given, **options)
+        assert raised.value.code == "other-columns"
+    assert index.dedupe([]) == []
+    index.dedupe(rows, columns="title", force=True)
+    assert index.dedupe([FOX]).duplicate_of == ["a"]
+    index.clear()
+    index.dedupe(rows, columns="body")
+
+
+def test_an_id_names_one_row_of_a_stream(stream, index):
+    def answers(*rows):
+        out = stream([{"id": name, "text": text} for name, text in rows])[1]
+        return [(x["group"], bool(x["error"])) for x in map(json.loads, out.splitlines())]
+
+    assert answers((1, FOX), (1, OWL), (1, FOX)) == [(1, False), (2, True), (1, False)]
+    assert (index.match(FOX).id, len(index)) == ("1", 1)
+    assert answers((2, FOX), (1, OWL)) == [(1, False), (2, False)]  # a later run may edit it
+
+
+def test_blank_fields_are_named(dedupe):
+    [row] = dedupe(["a,,"], "--column=title", "--column=body", header="id,title,body")
+    assert row["error"].startswith("The text in title and body is blank.")

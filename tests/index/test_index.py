@@ -89,7 +89,7 @@ def test_a_key_means_the_same_to_add_and_to_dedupe(index):
         assert index.dedupe([FOX, f"{FOX} today"], within=key).duplicate_of == [name, name]
     rows = [{"text": FOX, "firm": "acme", "team": 7}] * 2
     assert index.dedupe(rows, within="team").duplicate_of == ["a", "a"]
-    assert index.dedupe(rows, within=("firm", "team")).duplicate_of == ["b", "b"]
+    assert index.dedupe(rows, within=("firm", "team"), force=True).duplicate_of == ["b", "b"]
     with pytest.raises(SamesenseError, match="taem"):
         index.dedupe(rows, within=("firm", "taem"))
 

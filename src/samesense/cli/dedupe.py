@@ -27,6 +27,7 @@ from samesense.cli.options import (
 from samesense.cli.rows import open_table
 from samesense.errors import SamesenseError
 from samesense.files import atomic_path
+from samesense.index.layout import Layout
 from samesense.index.naming import content_of, id_column, name_rows, own_id
 from samesense.index.preference import RULES, key_of, preferred_column, preferred_order
 from samesense.indexing import Index, run_on_index
@@ -87,6 +88,11 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
         "the new ones; JSON Lines on stdin are answered row by row",
     )
     add("--reembed", action="store_true", help="embed its rows again, if another encoder made it")
+    add(
+        "--force",
+        action="store_true",
+        help="go on though its rows were read with another --column, --within, --id or --ignore",
+    )
     add = parser.add_argument_group("output").add_argument
     add("-o", "--output", metavar="FILE", help="format by extension (default: CSV on stdout)")
     add("--keep", metavar="FILE", help="also write the table without its sure duplicates")
@@ -102,6 +108,7 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
 class _Read:
     table: Table
     records: "Records"
+    layout: Layout
     ordered_by: list[Cell] = field(default_factory=list)  # the column of --prefer
     errors: dict[int, str] = field(default_factory=dict)
 
@@ -137,7 +144,7 @@ def run(args: argparse.Namespace) -> int:
             try:
                 if args.index:
                     with _open_index(args, scorer) as index:
-                        outcome = run_on_index(index, job, new.records, order)
+                        outcome = run_on_index(index, job, new.records, order, new.layout)
                 else:
                     outcome = job.run(new.records, order, old.records if old else None)
             except KeyboardInterrupt:
@@ -252,7 +259,7 @@ def _check_flags(args: argparse.Namespace) -> None:
         problem = "With --against, the other table's rows always stay. Leave out --prefer."
     if args.against is not None and args.index is not None:
         problem = "--against and --index each name the earlier rows. Give only one."
-    if args.index == "-" or (args.reembed and args.index is None):
+    if args.index == "-" or ((args.reembed or args.force) and args.index is None):
         problem = "Name the index, as in --index tickets.db."
     if args.conflicts and (method := blind_method(args)):
         problem = f"--method {method} cannot tell a contradiction. Leave it out for --conflicts."
@@ -285,7 +292,10 @@ def _read(
         key_at = [find(name, "--within", "key") for name in within]
         order_at = find(order_by, "--prefer", "order") if order_by else None
         id_at = id_column(table.columns, args.id, "--id")
-        read = _Read(table, records := Records())
+        layout = Layout(
+            table.columns, text_at, key_at, [] if id_at is None else [id_at], args.force
+        )
+        read = _Read(table, records := Records(), layout)
         for index, row in enumerate(table.rows):
             try:
                 records.rows.append(fields_in(table, row, text_at))

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 from samesense.cli.console import notice
 from samesense.cli.dedupe_rows import ADDED, added_cells, fields_in, replacements
 from samesense.errors import SamesenseError
+from samesense.index.entries import digest
+from samesense.index.layout import Layout
 from samesense.index.naming import content_of, id_column, name_rows, own_id
 from samesense.index.preference import key_of
 from samesense.indexing import Index, run_on_index
@@ -40,8 +42,9 @@ def is_stream(args: argparse.Namespace) -> bool:
 
 def answer_rows(args: argparse.Namespace, index: Index, job: "Job") -> None:
     lines = io.TextIOWrapper(sys.stdin.buffer, "utf-8-sig", "surrogateescape")
-    groups: dict[str, int] = {}  # by the representative's id
-    so_far, is_checked = "", False
+    groups: dict[str, int] = {}  # by the representative's id and content, which may be replaced
+    met: dict[str, str] = {}
+    so_far, is_checked, is_first = "", False, True
     for number, (_, given, error) in enumerate(line_items("standard input", lines), 1):
         if not isinstance(given, dict):
             error = error or 'The row is not a JSON object. Write it as {"text": "..."}.'
@@ -52,19 +55,22 @@ def answer_rows(args: argparse.Namespace, index: Index, job: "Job") -> None:
             _check_keys(args, given)
             is_checked = True
         try:
-            records = _records(args, given, error)
+            records, layout = _records(args, given, error)
         except SamesenseError as mistake:
             _answer(given, added_cells(number, None, [], str(mistake)))
             continue
         so_far = content_of(records, so_far)
-        if errors := name_rows(records, "standard input", so_far, number):
+        if errors := name_rows(records, "standard input", so_far, number, met):
             _answer(given, added_cells(number, None, [], errors[0]))
             continue
-        outcome = run_on_index(index, job, records, [0])
+        outcome = run_on_index(index, job, records, [0], layout if is_first else None)
+        is_first = False
         for line in replacements(outcome):
             notice(line)
         match, ids = outcome.found.matches[-1], outcome.records.ids
-        group = groups.setdefault(str(ids[match.index if match else -1]), number)
+        at = match.index if match else -1
+        content = digest(str(ids[at]), outcome.records.keys[at], outcome.records.rows[at])
+        group = groups.setdefault(content, number)
         _answer(given, added_cells(group, match, ids, None))
 
 
@@ -77,22 +83,19 @@ def _check_keys(args: argparse.Namespace, given: dict[str, Any]) -> None:
         raise SamesenseError(f"{error} {advice}", error.code) from None
 
 
-def _columns(
-    args: argparse.Namespace, names: tuple[str, ...]
-) -> tuple[list[int], list[int], int | None]:
-    """Return where the texts, the keys and the id are."""
-
+def _columns(args: argparse.Namespace, names: tuple[str, ...]) -> Layout:
     def find(name: str | None, flag: str, what: str) -> int:
         return find_column(names, given=name, usual=TEXT_HEADERS, flag=flag, what=what)
 
-    return (
-        [find(name, "--column", "the text") for name in args.column or [None]],
-        [find(name, "--within", "the key") for name in args.within or ()],
-        id_column(names, args.id, "--id"),
-    )
+    texts = [find(name, "--column", "the text") for name in args.column or [None]]
+    keys = [find(name, "--within", "the key") for name in args.within or ()]
+    id_at = id_column(names, args.id, "--id")
+    return Layout(names, texts, keys, [] if id_at is None else [id_at], args.force)
 
 
-def _records(args: argparse.Namespace, given: dict[str, Any], error: str | None) -> "Records":
+def _records(
+    args: argparse.Namespace, given: dict[str, Any], error: str | None
+) -> tuple["Records", Layout]:
     from samesense.index.job import Records
 
     if error:
@@ -102,10 +105,10 @@ def _records(args: argparse.Namespace, given: dict[str, Any], error: str | None)
     present = set(map(header_key, given))
     cells = given | {x: None for x in named if header_key(x) not in present and not x.isdecimal()}
     table, row = Table("standard input", tuple(cells), iter(())), Row(0, tuple(cells.values()))
-    text_at, key_at, id_at = _columns(args, table.columns)
-    name = "" if id_at is None else str(own_id(row.cells[id_at]))
-    key = key_of([row.cells[at] for at in key_at])
-    return Records([fields_in(table, row, text_at)], [name], [key])
+    layout = _columns(args, table.columns)
+    name = str(own_id(row.cells[layout.ids[0]])) if layout.ids else ""
+    key = key_of([row.cells[at] for at in layout.keys or ()])
+    return Records([fields_in(table, row, layout.texts)], [name], [key]), layout
 
 
 def _answer(given: dict[str, Any], added: list[Any]) -> None:

@@ -184,11 +184,13 @@ def text_in(table: Table, row: Row, columns: Sequence[int]) -> str:
     """Return these cells as one text, or raise why the row cannot be judged."""
     if row.error:
         raise SamesenseError(row.error)
-    name = " with ".join(table.columns[at].strip() or f"column {at + 1}" for at in columns)
+    names = [table.columns[at].strip() or f"column {at + 1}" for at in columns]
     cells = [row.cells[at] for at in columns]
-    if any(isinstance(cell, list | dict) for cell in cells):
-        raise SamesenseError(f"{name} holds a list or an object. Give it one text.")
-    return check_text("\n".join(map(cell_text, cells)), name)
+    for name, cell in zip(names, cells, strict=True):
+        if isinstance(cell, list | dict):
+            raise SamesenseError(f"{name} holds a list or an object. Give it one text.")
+    whole = names[0] if len(names) == 1 else f"The text in {', '.join(names[:-1])} and {names[-1]}"
+    return check_text("\n".join(map(cell_text, cells)), whole)
 
 
 def add_gold_options(parser: argparse.ArgumentParser) -> None:

@@ -47,8 +47,6 @@ class Source:
         return len(self._given)
 
     def column(self, name: object, option: str) -> list[Any]:
-        from samesense.tables import TEXT_HEADERS, find_column
-
         if not len(self):
             return []
         if not self.is_table:
@@ -57,17 +55,27 @@ class Source:
                 "of dicts.",
                 code="bad-option",
             )
-        at = find_column(
+        at = self._place(name, option)
+        if not self._is_frame:
+            return [each.get(self.columns[at]) for each in self._items]
+        is_pandas = hasattr(self._given, "iloc")
+        return list(self._given.iloc[:, at] if is_pandas else self._given[self.columns[at]])
+
+    def places(self, names: Any, option: str) -> list[int]:
+        """Return where these columns are. A list of texts has none."""
+        has_columns = self.is_table and len(self)
+        return [self._place(name, option) for name in _listed(names)] if has_columns else []
+
+    def _place(self, name: object, option: str) -> int:
+        from samesense.tables import TEXT_HEADERS, find_column
+
+        return find_column(
             [*map(str, self.columns)],
             given=None if name is None else str(name),
             usual=TEXT_HEADERS,
             flag=option,
             what=f"the {self._name}" if option == "columns=" else "it",
         )
-        if not self._is_frame:
-            return [each.get(self.columns[at]) for each in self._items]
-        is_pandas = hasattr(self._given, "iloc")
-        return list(self._given.iloc[:, at] if is_pandas else self._given[self.columns[at]])
 
     def records(self, columns: str | Sequence[str] | None, within: Any) -> "Records":
         from samesense.index.job import Records

@@ -33,17 +33,20 @@ def content_of(records: "Records", earlier: str = "") -> str:
     return digest(earlier, records.rows, [*map(scope_of, records.keys)])
 
 
-def name_rows(records: "Records", source: str, content: str, first: int = 1) -> dict[int, str]:
+def name_rows(
+    records: "Records", source: str, content: str, first: int = 1, met: dict[str, str] | None = None
+) -> dict[int, str]:
     """Make up the ids that are blank, and return why each row that cannot be stored cannot.
 
-    Tomorrow's file may have today's name, but not its `content`. Those rows become None.
+    Tomorrow's file may have today's name, but not its `content`. Those rows become None. A stream
+    keeps `met` from row to row, for the ids that are taken.
     """
-    errors, named = {}, dict[str, object]()
+    errors, named = {}, {} if met is None else met
     for row, name in enumerate(records.ids):
         records.ids[row] = name = f"{source}:{first + row}:{content[:10]}" if name == "" else name
         try:
             check_id(name)
-            held = records.keys[row], records.rows[row]
+            held = digest(scope_of(records.keys[row]), records.rows[row])
             if records.rows[row] and named.setdefault(str(name), held) != held:
                 raise SamesenseError(
                     "Another row has this id and other content. Give every row an id of its own."

@@ -279,7 +279,7 @@ class Store(ABC):
     def clear(self) -> None:
         for table in ("entries", "labels", "duplicates", *self.vector_tables):
             self.run(f"DELETE FROM samesense_{table}")
-        self.set(count=0, template=None, products=None)
+        self.set(count=0, template=None, products=None, flags=None)
 
     def mark_used(self, times: Mapping[str, float]) -> None:
         sql = "UPDATE samesense_entries SET used = ? WHERE id = ? AND used < ?"
