@@ -45,6 +45,8 @@ def test_a_mistake_is_named_and_changes_nothing(start_api, index):
         ("add", {"texts": ["a"], "ids": [1, 2]}, 422),
         ("add", {"texts": ["a"], "ttl": -1}, 422),
         ("add", {"texts": ["a"], "values": [[float("nan")]]}, 422),
+        ("add", {"texts": ["a"], "values": [float("nan")]}, 422),
+        ("add", {"texts": ["a"], "values": [float("inf")]}, 422),
         ("match", {"text": "a", "tenant": "t"}, 422),
         ("search", {"text": "a", "top": 101}, 422),
     ]:

@@ -1,5 +1,6 @@
 """The routes of `serve --index`."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
@@ -84,6 +85,9 @@ def add_index_routes(app: FastAPI, index: Index, batcher: Batcher) -> None:
     async def index_add(request: Request, given: AddRequest) -> Response:
         """Store all the texts or none. They are on disk when the reply comes."""
         check_count(given.texts, "texts")
+        # `add` would store None, since in a frame NaN marks a gap.
+        if any(isinstance(each, float) and math.isnan(each) for each in given.values or ()):
+            raise SamesenseError("`values` has NaN, which is not JSON. Send null.", "bad-value")
         add = partial(
             index.add, given.texts, given.ids, given.values, _key(given.within), given.ttl
         )
