@@ -48,6 +48,11 @@ NOT_SAME = {
         "Hi there! The depot opens at dawn. Its gate needs a code. Thanks!",
     ),
 }
+COMPATIBLE = [
+    ("The app supports dark mode.", "The app supports light mode."),
+    ("The shop is open on Monday.", "The shop is open on Tuesday."),
+    ("You can enable notifications in Settings.", "You can disable notifications in Settings."),
+]
 UNRELATED = [
     ("The harbour froze in January.", "She tuned the cello twice."),
     ("I do not like olives.", "The server has 8 cores."),
@@ -74,6 +79,11 @@ def test_a_decisive_difference_is_not_same(kind, scorer):
     result = scorer.compare(*NOT_SAME[kind], explain=False)
     assert result.verdict != "same"
     assert result.similarity < 0.75
+
+
+@pytest.mark.parametrize("pair", COMPATIBLE)
+def test_facts_that_can_both_hold_are_no_contradiction(pair, scorer):
+    assert scorer.compare(*pair, explain=False).verdict == "different"
 
 
 @pytest.mark.parametrize("pair", UNRELATED)
