@@ -109,7 +109,7 @@ def cosine(pairs):
     half = cosine_of(SentenceTransformer(MINILM, model_kwargs={"dtype": "bfloat16"}).encode)
     race(
         {"samesense cosine": runners["samesense cosine"], "sentence-transformers in bf16": half},
-        pairs,
+        pairs[ROUNDS * 1500 :],  # our encoder remembers the earlier ones
         100,
     )
 
