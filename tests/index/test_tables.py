@@ -67,6 +67,7 @@ def test_products_match_by_their_codes(groups_of):
     [
         ("Acme KX-200B cordless drill", "ACME kx200b 18V driver, free shipping", True),
         ("Acme KX-200 cordless drill", "Acme KX-2000 cordless drill", False),
+        ("Acme KX-200 cordless drill", "Acme cordless drill TR550", False),
         ("Acme KX-200 stock 12", "Acme KX-200 stock 13", False),
         ("Acme KX-200 drill black", "Acme KX-200 drill red", False),
         ("Acme KX-200 drill", "Acme carrying case for KX-200 drill", False),

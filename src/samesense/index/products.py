@@ -99,6 +99,10 @@ def relate(first: str, second: str) -> Relation:
         return Relation(apart=f'"{min(a.editions ^ b.editions)}"')
     if _terms(first) == _terms(second):
         return Relation(alike="the same words and numbers")
+    # Digits alone may be a shop's own number. A model of sentences overlooks a code.
+    ours, others = ([x for x in _longest(each.codes) if not x.isdigit()] for each in (a, b))
+    if ours and others and not shared:
+        return Relation(apart=f"the model codes {ours[0].upper()} and {others[0].upper()}")
     return Relation()
 
 
