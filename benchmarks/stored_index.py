@@ -17,6 +17,7 @@ from samesense.training.splits import read_split
 
 TABLES = Path(__file__).parents[1] / "tests/fixtures/tables"
 PRECISION, BLOCK = 0.95, 50
+LOWEST = 0.5  # the probability from which a pair is `same`
 
 
 def rows_in(path):
@@ -59,7 +60,7 @@ def hits_at_precision(hits):
 def streams(args):
     """Each request is looked up among those of earlier blocks, and then stored."""
     for name, (texts, is_right) in {"qqp": questions(args), "banking77": intents(args)}.items():
-        index, vectors = opened(args), samesense.embed(texts)
+        index, vectors = opened(args, min_precision=LOWEST), samesense.embed(texts)
         ours, theirs = [], []
         for start in range(0, len(texts), BLOCK):
             block = range(start, min(start + BLOCK, len(texts)))
@@ -74,7 +75,7 @@ def streams(args):
         a, b = hits_at_precision(known), hits_at_precision(theirs)
         print(
             f"  {name}, {len(texts):,} requests: {a} right hits at {PRECISION:.0%} precision, and "
-            f"cosine {b} ({a / max(b, 1):.2f}×). With no threshold: {len(known)} labelled hits, "
+            f"cosine {b} ({a / max(b, 1):.2f}×). At the lowest: {len(known)} labelled hits, "
             f"{np.mean([x for _, x in known]):.1%} right, and {len(ours) - len(known)} unlabelled",
             flush=True,
         )
@@ -82,15 +83,20 @@ def streams(args):
 
 def cases(args):
     """Rewordings and near misses of 25 stored questions, among 1,000 other entries."""
-    rows, index = rows_in(args.data / "cases/cache.csv"), opened(args)
+    rows = rows_in(args.data / "cases/cache.csv")
     others = sorted({row["text_a"] for row in read_split(args.data, "pairs/qqp/dev")})
-    index.add(random.Random(0).sample(others, 1000))
-    index.add([row["stored"] for row in rows], range(len(rows)))
-    reworded, near = (
-        index.match_many(x[side] for x in rows) for side in ("rewording", "near_miss")
-    )
-    right = sum(bool(hit) and hit.id == at for at, hit in enumerate(reworded))
-    print(f"  rewordings hit: {right} of {len(rows)}; near misses hit: {sum(map(bool, near))}")
+    for floor in (None, LOWEST):
+        index = opened(args, min_precision=floor)
+        index.add(random.Random(0).sample(others, 1000))
+        index.add([row["stored"] for row in rows], range(len(rows)))
+        reworded, near = (
+            index.match_many(x[side] for x in rows) for side in ("rewording", "near_miss")
+        )
+        right = sum(bool(hit) and hit.id == at for at, hit in enumerate(reworded))
+        print(
+            f"  min_precision={floor}: {right} of {len(rows)} rewordings hit, and "
+            f"{sum(map(bool, near))} near misses"
+        )
 
 
 def products(args):
@@ -173,8 +179,8 @@ def timed(call, *args):
     return time.perf_counter() - began
 
 
-def opened(args, location=None):
-    return samesense.Index(location, settle=args.settle)
+def opened(args, location=None, **options):
+    return samesense.Index(location, settle=args.settle, **options)
 
 
 def groups_of(args, rows, **options):

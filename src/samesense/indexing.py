@@ -7,6 +7,7 @@ import time
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any, Self
 
@@ -24,7 +25,7 @@ from samesense.index.frames import Groups, Source
 from samesense.limits import check_pairs, check_text, check_texts, items_of
 from samesense.methods.base import check_share
 from samesense.results import Comparison, Hit
-from samesense.scorer import DEFAULT_SCORER, Scorer, job_of, matcher_of, settler_of
+from samesense.scorer import DEFAULT_SCORER, Scorer, job_of, matcher_of, method_of, settler_of
 
 if TYPE_CHECKING:
     from samesense.evaluation.gold import Positive
@@ -44,9 +45,9 @@ class Index:
 
     `location` is a SQLite file, which is made if need be, or a postgresql:// address. With none,
     the index is in memory. `ttl` is the default life of an entry, in seconds. Past `max_size`
-    entries, the least recently used go. A hit needs a probability of `min_precision`. `settle` lets
-    the large model decide where the method is unsure. `reembed` makes the vectors again if another
-    encoder made them.
+    entries, the least recently used go. A hit is a sure `same`, or with `min_precision` a `same` of
+    that probability. `settle` lets the large model decide where the method is unsure. `reembed`
+    makes the vectors again if another encoder made them.
     """
 
     def __init__(
@@ -86,6 +87,11 @@ class Index:
         self._has_warned = False
         job = job_of(self._scorer, settle=self._settle)
         self._judge = Judge(job.method, job.engine, settler=job.settler)
+        # A user's own floor on the probability takes the place of the method's margin of doubt.
+        last = job_of(Scorer(method_of(self._settle or self._scorer).without_margin())).engine
+        self._with_floor = (
+            replace(self._judge, settler=last) if job.settler else replace(self._judge, engine=last)
+        )
         # The hits since the last write, so that a read writes nothing.
         self._used: dict[str, float] = {}
         self._dimensions = self._matcher.embed(["text"]).shape[1]
@@ -203,7 +209,7 @@ class Index:
 
         checked, min_precision = check_pairs(pairs), check_share("min_precision", min_precision)
         labels = np.asarray(read_labels(one_each("gold", gold, len(checked)), positive, "same"))
-        results = list(self._judge.compare([((a,), (b,)) for a, b in checked]))
+        results = list(self._with_floor.compare([((a,), (b,)) for a, b in checked]))
         sure = [at for at, result in enumerate(results) if _is_hit(result, 0.0)]
         scores = np.array([results[at].probability for at in sure])
         threshold = choose_threshold(scores, labels[sure], min_precision) if sure else None
@@ -324,8 +330,9 @@ class Index:
             self._judge.method.candidate_floor(1),
         )
         left = {at: self._worth_judging(texts[at], x) for at, x in zip(rest, near, strict=True)}
+        judge = self._with_floor if floor else self._judge
         while trials := [(at, x.pop(0)) for at, x in left.items() if x and hits[at] is None]:
-            results = self._judge.compare([((x.text,), (texts[at],)) for at, x in trials])
+            results = judge.compare([((x.text,), (texts[at],)) for at, x in trials])
             for (at, entry), result in zip(trials, results, strict=True):
                 hits[at] = _hit(entry, result) if _is_hit(result, floor) else None
         return hits

@@ -38,6 +38,18 @@ def test_the_default_model_serves_a_rewording_and_not_the_opposite():
         )
 
 
+@pytest.mark.parametrize("floor", [None, 0.5, 0.95])
+def test_a_floor_replaces_the_margin_of_doubt_and_no_other_doubt(floor):
+    with Index(min_precision=floor) as index:
+        index.add(
+            ["Is there a student discount?", "Is it open on 03/04/2027?", "Wo ist mein Paket?"]
+        )
+        hits = index.match_many(
+            ["do students pay less", "Is it open on 3 April 2027?", "Wo ist denn mein Paket?"]
+        )
+    assert [*map(bool, hits)] == [floor == 0.5, False, False]
+
+
 def test_embed_gives_unit_vectors():
     vectors = samesense.embed(["Where is my order?", "Where's my parcel?", "Bake at 200 degrees."])
     assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)

@@ -78,6 +78,10 @@ class BaseMethod(ABC):
         """Among so many texts, a pair with a lower cosine is not worth comparing."""
         return -1.0
 
+    def without_margin(self) -> "BaseMethod":
+        """Return the method, but never unsure merely because a result is near its threshold."""
+        return self
+
     def as_encoded(self, text: str) -> str:
         """Return the text as the method gives it to its encoder."""
         return text

@@ -1,5 +1,6 @@
 """`sense`, from texts to comparisons: cut into pieces, judge each, let the worst decide."""
 
+import copy
 import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -125,6 +126,12 @@ class Sense(BaseMethod):
     def candidate_floor(self, texts: int) -> float:
         """Most pairs between the two floors differ, so only a small job tries them."""
         return self.settings.candidate_floors[texts > _SMALL_JOB]
+
+    def without_margin(self) -> "Sense":
+        other = copy.copy(self)
+        other.decider = Decider(self.rules, replace(self.settings, unsure_within=0.0))
+        other._judge = Judge(self.pair_model, self.encoder, other.decider)
+        return other
 
     def as_encoded(self, text: str) -> str:
         return normalise(text)
