@@ -13,7 +13,15 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from samesense.cli.console import notice, progress, tell_of_writing
-from samesense.cli.dedupe_rows import ADDED, TYPES, added_cells, fields_in, replacements
+from samesense.cli.dedupe_rows import (
+    ADDED,
+    TYPES,
+    added_cells,
+    column_in,
+    fields_in,
+    layout_of,
+    replacements,
+)
 from samesense.cli.dedupe_stream import answer_rows, is_stream
 from samesense.cli.engines import add_engine_option, open_cluster
 from samesense.cli.options import (
@@ -28,7 +36,7 @@ from samesense.cli.rows import open_table
 from samesense.errors import SamesenseError
 from samesense.files import atomic_path
 from samesense.index.layout import Layout
-from samesense.index.naming import content_of, id_column, name_rows, own_id
+from samesense.index.naming import content_of, name_rows, own_id
 from samesense.index.preference import RULES, key_of, preferred_column, preferred_order
 from samesense.indexing import Index, run_on_index
 from samesense.limits import replace_surrogates
@@ -40,7 +48,6 @@ from samesense.tables import (
     TableWriter,
     added_names,
     cell_text,
-    find_column,
     write_table,
 )
 
@@ -282,23 +289,13 @@ def _read(
     order_by, within = preferred_column(args.prefer), args.within or ()
     named = filter(None, [*(columns or TEXT_HEADERS), args.id, *within, order_by])
     with open_table(path, args.encoding, sheet, named) as table:
-
-        def find(name: str | None, flag: str, what: str) -> int:
-            what = f"the {what} of {table.name}"
-            return find_column(table.columns, given=name, usual=TEXT_HEADERS, flag=flag, what=what)
-
-        text_at = [find(name, text_flag, "text") for name in columns or ()]
-        text_at = text_at or [find(None, text_flag, "text")]
-        key_at = [find(name, "--within", "key") for name in within]
-        order_at = find(order_by, "--prefer", "order") if order_by else None
-        id_at = id_column(table.columns, args.id, "--id")
-        layout = Layout(
-            table.columns, text_at, key_at, [] if id_at is None else [id_at], args.force
-        )
+        layout = layout_of(table, args, columns, text_flag)
+        order_at = column_in(table, order_by, "--prefer", "order") if order_by else None
+        id_at = layout.ids[0] if layout.ids else None
         read = _Read(table, records := Records(), layout)
         for index, row in enumerate(table.rows):
             try:
-                records.rows.append(fields_in(table, row, text_at))
+                records.rows.append(fields_in(table, row, layout.texts))
             except SamesenseError as error:
                 records.rows.append(None)
                 read.errors[index] = str(error)
@@ -309,7 +306,7 @@ def _read(
                 records.ids.append(index + 1)
             else:
                 records.ids.append(cell_text(name).strip() or f"row {index + 1}")
-            records.keys.append(key_of([row.cells[at] for at in key_at]))
+            records.keys.append(key_of([row.cells[at] for at in layout.keys or ()]))
             if order_at is not None:
                 read.ordered_by.append(None if row.error else row.cells[order_at])
             if spool:

@@ -1,18 +1,37 @@
 """A row of `dedupe`, as it is read and as it is answered."""
 
+import argparse
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from samesense.cli.rows import text_in
+from samesense.index.layout import Layout
+from samesense.index.naming import id_column
 from samesense.limits import is_blank, replace_surrogates
 from samesense.results import Match
-from samesense.tables import Cell, Row, Table, cell_text
+from samesense.tables import TEXT_HEADERS, Cell, Row, Table, cell_text, find_column
 
 if TYPE_CHECKING:
     from samesense.index.job import Outcome
 
 ADDED = ("group", "duplicate_of", "similarity", "reason", "error", "unsure")
 TYPES = (int, None, float, str, str, bool)  # None is the type of the ids
+
+
+def column_in(table: Table, name: str | None, flag: str, what: str) -> int:
+    what = f"the {what} of {table.name}"
+    return find_column(table.columns, given=name, usual=TEXT_HEADERS, flag=flag, what=what)
+
+
+def layout_of(
+    table: Table, args: argparse.Namespace, columns: Sequence[str] | None, flag: str = "--column"
+) -> Layout:
+    """`columns` name the texts, as `flag` gave them."""
+    names: Sequence[str | None] = columns or [None]
+    texts = [column_in(table, name, flag, "text") for name in names]
+    keys = [column_in(table, name, "--within", "key") for name in args.within or ()]
+    id_at = id_column(table.columns, args.id, "--id")
+    return Layout(table.columns, texts, keys, [] if id_at is None else [id_at], args.force)
 
 
 def fields_in(table: Table, row: Row, columns: Sequence[int]) -> tuple[str, ...]:

@@ -8,14 +8,14 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from samesense.cli.console import notice
-from samesense.cli.dedupe_rows import ADDED, added_cells, fields_in, replacements
+from samesense.cli.dedupe_rows import ADDED, added_cells, fields_in, layout_of, replacements
 from samesense.errors import SamesenseError
 from samesense.index.entries import digest
 from samesense.index.layout import Layout
-from samesense.index.naming import content_of, id_column, name_rows, own_id
+from samesense.index.naming import content_of, name_rows, own_id
 from samesense.index.preference import key_of
 from samesense.indexing import Index, run_on_index
-from samesense.tables import TEXT_HEADERS, Row, Table, added_names, find_column, header_key
+from samesense.tables import Row, Table, added_names, header_key
 from samesense.tables.json_rows import line_items
 from samesense.tables.reading import has_surrogates
 from samesense.tables.table import cell_text, json_value
@@ -77,20 +77,14 @@ def answer_rows(args: argparse.Namespace, index: Index, job: "Job") -> None:
 def _check_keys(args: argparse.Namespace, given: dict[str, Any]) -> None:
     """The first row stands for a header, or a misspelt key would be empty in every row."""
     try:
-        _columns(args, tuple(given))
+        layout_of(_table(given), args, args.column)
     except SamesenseError as error:
         advice = "The first row must have every key that is named, if only as null."
         raise SamesenseError(f"{error} {advice}", error.code) from None
 
 
-def _columns(args: argparse.Namespace, names: tuple[str, ...]) -> Layout:
-    def find(name: str | None, flag: str, what: str) -> int:
-        return find_column(names, given=name, usual=TEXT_HEADERS, flag=flag, what=what)
-
-    texts = [find(name, "--column", "the text") for name in args.column or [None]]
-    keys = [find(name, "--within", "the key") for name in args.within or ()]
-    id_at = id_column(names, args.id, "--id")
-    return Layout(names, texts, keys, [] if id_at is None else [id_at], args.force)
+def _table(cells: dict[str, Any]) -> Table:
+    return Table("standard input", tuple(cells), iter(()))
 
 
 def _records(
@@ -104,8 +98,8 @@ def _records(
     named = filter(None, [*(args.column or ()), *(args.within or ()), args.id])
     present = set(map(header_key, given))
     cells = given | {x: None for x in named if header_key(x) not in present and not x.isdecimal()}
-    table, row = Table("standard input", tuple(cells), iter(())), Row(0, tuple(cells.values()))
-    layout = _columns(args, table.columns)
+    table, row = _table(cells), Row(0, tuple(cells.values()))
+    layout = layout_of(table, args, args.column)
     name = str(own_id(row.cells[layout.ids[0]])) if layout.ids else ""
     key = key_of([row.cells[at] for at in layout.keys or ()])
     return Records([fields_in(table, row, layout.texts)], [name], [key]), layout

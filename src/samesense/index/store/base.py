@@ -1,30 +1,21 @@
-"""What both stores share: the tables of entries, and every change as one transaction.
-
-Writers take turns, and readers see the last commit without waiting. A user's text, id or key
-reaches SQL only as a bound parameter.
-"""
+"""What both stores share: the tables of entries, and their format."""
 
 import json
-import os
-import threading
 import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
 from typing import Any, ClassVar
-from weakref import WeakSet
 
 import numpy as np
 
 from samesense.errors import SamesenseError
 from samesense.index.entries import Duplicate, Entry, NewEntry, by_scope, copy_label, digest
 from samesense.index.neighbours import Vectors
+from samesense.index.store.database import Database
 
 FORMAT = 1
-PATIENCE_SECONDS = 60  # for another writer to finish
 LATEST_OF_A_LABEL, NEAREST_OF_A_LABEL = 50, 3
 ROWS_AT_ONCE = 20_000
-_PARAMETERS_AT_ONCE = 500
 
 _TABLES = (
     "CREATE TABLE samesense_meta (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
@@ -42,30 +33,15 @@ _TABLES = (
 LIVE = "(expires IS NULL OR expires > ?)"
 
 
-class Store(ABC):
+class Store(Database):
     """Every method but `open` and `close` is called inside `transaction`. Threads may share it."""
 
-    name: str  # fit to print
     is_in_memory = False  # then no second store can open it
-    dialect: ClassVar[Mapping[str, str]]
     vector_tables: ClassVar[Sequence[str]] = ("vectors",)
 
     def __init__(self) -> None:
+        super().__init__()
         self.encoder = ""
-        self._link: Any = None
-        self._lock = threading.RLock()
-        self._is_closed = False
-        _STORES.add(self)
-
-    @abstractmethod
-    def _connect(self) -> Any: ...
-
-    @abstractmethod
-    def _begin(self, write: bool) -> None: ...
-
-    @abstractmethod
-    def _explain(self, error: Exception) -> SamesenseError | None:
-        """Word an error of the database, and return None for any other."""
 
     @abstractmethod
     def _exists(self) -> bool:
@@ -87,56 +63,6 @@ class Store(ABC):
     def _shortlists(self, scope: str, queries: Vectors, count: int) -> Iterator[list[int]]:
         """Yield live entries for each query, among which its `count` nearest are likely to be."""
 
-    @property
-    def _connection(self) -> Any:
-        if self._link is None:
-            self._link = self._connect()
-        return self._link
-
-    def _disconnect(self) -> None:
-        link, self._link = self._link, None
-        if link is not None:
-            link.close()
-
-    def _before_fork(self) -> None:
-        self._disconnect()
-
-    def _bound(self, sql: str) -> str:
-        return sql.replace("?", self.dialect["parameter"])
-
-    def run(self, sql: str, *parameters: object) -> list[Any]:
-        cursor = self._connection.execute(self._bound(sql), parameters)
-        return cursor.fetchall() if cursor.description else []
-
-    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self._connection.cursor().executemany(self._bound(sql), rows)
-
-    def run_among(self, sql: str, items: Sequence[object], *after: object) -> list[Any]:
-        """Run a statement whose `IN (...)` stands for these items, however many they are."""
-        found = []
-        for start in range(0, len(items), _PARAMETERS_AT_ONCE):
-            some = items[start : start + _PARAMETERS_AT_ONCE]
-            found += self.run(sql.replace("...", ",".join("?" * len(some))), *some, *after)
-        return found
-
-    @contextmanager
-    def transaction(self, *, write: bool = False, check: bool = True) -> Iterator[None]:
-        with self._lock:
-            if self._is_closed:
-                raise SamesenseError("The index is closed. Open it again.", code="closed")
-            try:
-                self._begin(write)
-                if check:  # another process may have embedded it again
-                    self._check_encoder()
-                yield
-                self.run("COMMIT")
-            except BaseException as error:
-                with suppress(Exception):  # the database may have undone it already, or be gone
-                    self._link.execute("ROLLBACK")
-                if isinstance(error, Exception) and (explained := self._explain(error)):
-                    raise explained from None
-                raise
-
     def open(self, encoder: str, dimensions: int, *, any_encoder: bool = False) -> None:
         """Make the tables if there are none. An index that exists is only read."""
         self.encoder = encoder
@@ -145,18 +71,13 @@ class Store(ABC):
                 if self._exists():
                     self._check_format()
                     if not any_encoder:
-                        self._check_encoder()
+                        self._check()
                     return
                 if write:
                     for statement in _TABLES:
                         self.run(statement.format_map(self.dialect))
                     self._reset_vectors(dimensions)
                     self.set(format=FORMAT, encoder=encoder, count=0, added=0)
-
-    def close(self) -> None:
-        with self._lock:
-            self._is_closed = True
-            self._disconnect()
 
     def _check_format(self) -> None:
         found = self.get("format")
@@ -169,7 +90,8 @@ class Store(ABC):
                 code="newer-format",
             )
 
-    def _check_encoder(self) -> None:
+    def _check(self) -> None:
+        """Another process may have embedded it again."""
         if (found := self.get("encoder")) != self.encoder:
             raise SamesenseError(
                 f"The index {self.name} was made with the encoder {found}, and this method has "
@@ -182,13 +104,6 @@ class Store(ABC):
         return SamesenseError(
             f"{self.name} is not a samesense index, or is damaged. Name an index, or a new file.",
             code="not-an-index",
-        )
-
-    def busy(self) -> SamesenseError:
-        return SamesenseError(
-            f"Another writer has held the index {self.name} for {PATIENCE_SECONDS} seconds, and "
-            "nothing was changed. Try again when it has finished.",
-            code="busy",
         )
 
     def get(self, name: str) -> Any:
@@ -372,29 +287,6 @@ class Store(ABC):
             "INSERT INTO samesense_duplicates VALUES (?, ?, ?) ON CONFLICT (id) DO NOTHING",
             ((str(x.id), str(x.representative), json.dumps(x._asdict())) for x in found),
         )
-
-
-_STORES: WeakSet[Store] = WeakSet()
-_held: list[Store] = []
-
-
-def _hold_stores() -> None:
-    """A connection must not cross a fork, as a web server's workers make. Each side opens anew."""
-    for store in list(_STORES):
-        store._lock.acquire()
-        _held.append(store)
-        store._before_fork()
-
-
-def _release_stores() -> None:
-    while _held:
-        _held.pop()._lock.release()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_hold_stores, after_in_parent=_release_stores, after_in_child=_release_stores
-    )
 
 
 def from_halves(data: bytes, order: str = "<") -> Vectors:

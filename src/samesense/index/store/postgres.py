@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 
 from samesense.errors import SamesenseError
 from samesense.index.neighbours import Vectors
-from samesense.index.store.base import PATIENCE_SECONDS, Store, from_halves
+from samesense.index.store.base import Store, from_halves
+from samesense.index.store.database import PATIENCE_SECONDS
 
 try:
     import psycopg

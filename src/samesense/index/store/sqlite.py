@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from samesense.errors import SamesenseError
 from samesense.index.neighbours import Rows, Vectors
-from samesense.index.store.base import PATIENCE_SECONDS, Store, from_halves
+from samesense.index.store.base import Store, from_halves
+from samesense.index.store.database import PATIENCE_SECONDS
 
 LONGEST_LIST = 512
 PROBES = 96  # lists read for a query, which is all of them up to about 30,000 entries
