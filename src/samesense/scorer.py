@@ -18,6 +18,7 @@ from samesense.limits import check_pairs, check_text, check_texts, is_missing, i
 from samesense.methods import DEFAULT, METHODS, find_method
 from samesense.methods.base import BaseMethod, UsersMethod
 from samesense.results import Comparison, Match, Method, Pair, quoting
+from samesense.text.detection import ENGLISH
 
 if TYPE_CHECKING:
     from samesense.checking.claims import Request
@@ -317,6 +318,12 @@ def settler_of(scorer: Scorer, settle: "bool | Scorer") -> Scorer:
     """Return the scorer that was given, or else the large model, run as `scorer` is."""
     if isinstance(settle, Scorer):
         return settle
+    if list(method_of(scorer).languages) != [ENGLISH]:
+        raise SamesenseError(
+            "Doubts are settled by the large model, which reads only English, and this method "
+            "reads other languages. Leave out --settle (in Python, settle).",
+            code="bad-option",
+        )
     larger = method_of(scorer, one_way=True)
     return Scorer(
         method_of(DEFAULT_SCORER, one_way=True) if larger is method_of(scorer) else larger

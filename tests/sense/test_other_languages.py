@@ -2,15 +2,16 @@
 
 import logging
 import unicodedata
+from functools import partial
 
 import numpy as np
 import pytest
 
 import samesense
 from samesense.evaluation import evaluate, render_report
+from samesense.index.template import Template
 from samesense.methods import METHODS, MULTILINGUAL, languages
 from samesense.sense import Sense
-from samesense.sense.heads import CrossEncoder
 
 
 def credulous_logits(model, pairs):
@@ -22,10 +23,9 @@ def credulous_logits(model, pairs):
 def polyglot():
     method = Sense()
     method.languages = ["mul"]
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(CrossEncoder, "logits", credulous_logits)
-        patch.setattr(CrossEncoder, "can_read", lambda model, word: True)
-        yield samesense.load(method)
+    method.pair_model.logits = partial(credulous_logits, method.pair_model)
+    method.pair_model.can_read = lambda word: True
+    return samesense.load(method)
 
 
 @pytest.mark.parametrize(
@@ -127,6 +127,53 @@ def test_a_sentence_of_the_references_own_words_is_no_heap_of_keywords(polyglot)
     reference = "Pflanzen wandeln Licht in chemische Energie um und geben Sauerstoff ab."
     [grade] = polyglot.grade(["Sauerstoff geben Pflanzen ab und wandeln Licht um"], reference)
     assert "keywords" not in grade.feedback
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "answer"),
+    [
+        ("Ordne sie nach dem Abstand.", "Merkur, Venus, Erde, Mars", "Mars, Erde, Venus, Merkur"),
+        ("请按顺序排列这些行星。", "水星、金星、地球", "地球、金星、水星"),
+        ("Wie viele kg wiegt das Auto?", "1500 kg", "1500"),
+        (
+            "Welche Farben hat die Flagge?",
+            "Sie ist in den Farben Rot, Gelb und Blau gehalten.",
+            "Blau, Rot, Gelb",
+        ),
+    ],
+)
+def test_a_mark_that_hangs_on_the_questions_wording_is_reviewed(
+    polyglot, question, reference, answer
+):
+    [grade] = polyglot.grade([answer], reference, question)
+    assert grade.review and grade.credit > 0
+
+
+def test_a_question_too_short_to_tell_takes_the_references_language(polyglot):
+    [grade] = polyglot.grade(["1.500 kg"], "Das Auto ist 1.500 kg schwer.", "Gewicht?")
+    assert grade.credit > 0.5 and not any(each.kind == "value" for each in grade.evidence)
+
+
+def test_a_code_is_found_in_a_title_without_spaces(polyglot):
+    titles = ["索尼WH-1000XM5降噪耳机", "索尼WH-1000XM5无线耳机", "索尼WH-1000XM4降噪耳机"]
+    assert polyglot.dedupe(titles, products=True).duplicate_of == [None, 0, None]
+
+
+@pytest.mark.parametrize(
+    ("texts", "footer"),
+    [
+        (["打印机坏了。", "网络很慢。", "我无法登录。"], "谢谢您的帮助。"),
+        (["Принтер сломан. ", "Сеть работает плохо. ", "Не могу войти. "], "Спасибо за помощь."),
+    ],
+)
+def test_a_footer_is_a_template_in_any_script(texts, footer):
+    template = Template([(text + footer,) for text in texts])
+    assert template.without(texts[0] + footer) == texts[0].strip()
+
+
+def test_the_english_model_is_not_asked_to_settle(polyglot):
+    with pytest.raises(samesense.SamesenseError, match="reads only English"):
+        polyglot.dedupe(["Der Laden ist zu.", "Der Laden ist geschlossen."], settle=True)
 
 
 def test_a_report_isolates_what_a_reason_quotes_from_right_to_left(polyglot):

@@ -10,6 +10,7 @@ from samesense.classroom.sheet import Sheet, text_at
 from samesense.classroom.submissions import ANSWER, QUESTION, label_number, person_columns
 from samesense.errors import SamesenseError
 from samesense.tables import find_column, header_key
+from samesense.text.scripts import word_count
 from samesense.wording import Note, listed
 
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+").fullmatch
@@ -81,7 +82,7 @@ def doubt_about(sheet: Sheet, at: int, *, plain: bool) -> str:
     """Say why a column that would be read as a question may be none. A form's are surer."""
     heading = sheet.columns[at].strip()
     named = f"The column {listed([heading])}"
-    asks = bool(label_number(heading)) or len(heading.split()) > 4 or heading.endswith((*"?？.:!",))
+    asks = bool(label_number(heading)) or word_count(heading) > 4 or heading.endswith((*"?？.:!",))
     if plain and holds_questions(sheet, at):
         return f"{named} seems to hold questions."
     if asks:
@@ -93,7 +94,7 @@ def doubt_about(sheet: Sheet, at: int, *, plain: bool) -> str:
         return ""
     if not person_columns(sheet):
         return "No heading says who the students are."
-    wordy = _mostly(sheet, at, lambda text: len(text.split()) > 2)
+    wordy = _mostly(sheet, at, lambda text: word_count(text) > 2)
     return "" if wordy else f"{named} may not be a question."
 
 

@@ -63,9 +63,10 @@ def run(args: argparse.Namespace) -> int:
     load = cache(lambda: load_scorer(args, one_way=True).marker())
     with launch.listen(args.port, USUAL_PORT) as listener:
         # A mistaken flag should stop the command. The usual model loads behind the page.
-        chosen = load().signature if args.methods or given_options(args) else None
-        is_offered = MULTILINGUAL in METHODS and not chosen
-        other = (lambda: NamedScorer(MULTILINGUAL).marker()) if is_offered else None
+        options = given_options(args)
+        chosen = load().signature if args.methods or options else None
+        is_offered = MULTILINGUAL in METHODS and not args.methods
+        other = (lambda: NamedScorer(MULTILINGUAL, **options).marker()) if is_offered else None
         service = ReviewService(args.session, load, args.step, args.attempt, args.strictness, other)
         for note in service.resume(contents, chosen):
             notice(printable(note))

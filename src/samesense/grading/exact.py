@@ -7,10 +7,11 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from samesense.errors import SamesenseError
-from samesense.text import Quantity, Reading, match_quantities
+from samesense.text import Quantity, Reading, is_english, match_quantities
 from samesense.text.detection import ENGLISH
 from samesense.text.literals import Span, layout
 from samesense.text.reading import read_among
+from samesense.text.scripts import word_count
 
 _NUMBER = r"[-−]?\d[\d.,]*(?:[eE][-+]?\d+)?"
 _PLUS_OR_MINUS = r"(?:±|\+/-|\+-|\+ or -)"
@@ -126,7 +127,7 @@ def _tolerance(found: re.Match[str], language: str) -> Rule | None:
             return Ruling("right" if fits else "wrong", span, sure)
         is_near = given.face is not None and abs(given.face - face) <= reach
         if theirs.unit == "count" and is_near:
-            return _without_unit(unit, question, span)._replace(sure=sure)
+            return _without_unit(unit, question, span, sure)
         # A unit that the value reader does not know may be the same one, as N/kg is m/s².
         is_known = not (rest or _letters(answer.text[given.end :]))
         return Ruling("wrong", (given.start, len(answer.text)), sure and is_known and not is_near)
@@ -156,13 +157,16 @@ def by_order(items: list[str], answer: Reading, _: Reading) -> Ruling | None:
     places = [each.start() for each in found if each]
     if len(places) < len(items) or places == sorted(places):
         return None
-    is_bare = len(answer.text.split()) < len(" ".join(items).split()) + 2
+    is_bare = word_count(answer.text) < word_count(" ".join(items)) + 2
     return Ruling("order", (0, len(answer.text)), is_bare)
 
 
-def _without_unit(unit: str, question: Reading, span: Span) -> Ruling:
+def _without_unit(unit: str, question: Reading, span: Span, sure: bool = True) -> Ruling:
+    """A question in another language may have named the unit too."""
     is_asked_for = re.search(rf"\b(?:in|many) {re.escape(unit)}(?!\w)", question.text)
-    return Ruling("right" if is_asked_for else "no-unit", span)
+    return Ruling(
+        "right" if is_asked_for else "no-unit", span, sure and question.language == ENGLISH
+    )
 
 
 def _letters(unit: str) -> str:
@@ -171,7 +175,8 @@ def _letters(unit: str) -> str:
 
 def _result(text: Reading) -> Quantity | None:
     """Return the value that a text is, or that its working ends in, unless it offers two."""
-    if not text.quantities or text.negations or re.search(r"\bor\b", text.text):
+    may_offer_two = not is_english(text.text) and len(_EQUALS.findall(text.text)) > 1
+    if not text.quantities or text.negations or may_offer_two or re.search(r"\bor\b", text.text):
         return None
     last = text.quantities[-1]
     is_letters = last.start > 0 and text.text[last.start : last.end].isalpha()  # as in P = IV

@@ -17,7 +17,7 @@ from samesense.grading.decision import (
     decide,
     verdict_for,
 )
-from samesense.grading.exact import Ruling
+from samesense.grading.exact import Ruling, by_order
 from samesense.grading.features import Reader, guarded
 from samesense.grading.feedback import Finding, Remark
 from samesense.grading.key import Key
@@ -88,10 +88,14 @@ class Examiner:
         if is_blank(own) or evasions.is_no_answer(own.strip()):
             nothing = Decision("blank" if own == text else "irrelevant", 0.0, 0.0)
             return _grade(nothing, Remark("There is no answer."), scheme.source)
-        if not scheme.wants_a_list and evasions.is_heap(answer, self._sources):
+        if scheme.language == ENGLISH and self._is_heap(answer):
             said = Remark(feedback.HEAP, answer.evidence("evasion", "a", whole))
             return _grade(Decision("irrelevant", 0.0, WORTH_A_LOOK), said, scheme.source)
         return answer
+
+    def _is_heap(self, answer: Words) -> bool:
+        """Only of an English question is it known that it asks for no list."""
+        return not self.scheme.wants_a_list and evasions.is_heap(answer, self._sources)
 
     def best(
         self, answers: list[Words], targets: list[Target], decider: Decide | None = None
@@ -196,6 +200,9 @@ class Examiner:
             doubt = min(doubt, whole.decision.doubt)
         elif whole and (whole.passes or opposes or credit > whole.decision.credit + APART):
             doubt = max(doubt, WORTH_A_LOOK)
+        listed = [each.words.text for each in points.targets]
+        if points.is_guess and met and (unmet or by_order(listed, answer.reading, answer.reading)):
+            doubt = max(doubt, WORTH_A_LOOK)
         said = feedback.on_points(
             points, answer, [x.against for x in met], [x.against for x in unmet]
         )
@@ -212,6 +219,8 @@ class Examiner:
                 return self._by_mistake(answer, mistake.against, WORTH_A_LOOK)
             decision = decision.doubted()
         if (best.passes and best.features.get("symbol")) or self._lists_too_many(answer, decision):
+            decision = decision.doubted()
+        if decision.credit and self.scheme.language != ENGLISH and self._is_heap(answer):
             decision = decision.doubted()
         if self.scheme.is_closed and best.features and decision.verdict == "partial":
             decision = decision.doubted()  # a term is seldom half right

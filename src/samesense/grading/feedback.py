@@ -14,6 +14,7 @@ from samesense.grading.words import Span, Words, words_of
 from samesense.results import Evidence
 from samesense.sense.edits import find_edits
 from samesense.text import sentences
+from samesense.text.scripts import word_count
 
 HEAP = "It lists keywords, and does not say how they are related."
 FOREIGN = "It does not seem to be in English, so the suggested mark is only a guess."
@@ -90,7 +91,7 @@ def _likeliest_gap(answer: Words, reference: Words, question: Words) -> Span | N
     clauses, said = [], {*answer.content, *question.content}
     for start, end in sentences(reference.text):
         for joint in _CLAUSE_END.finditer(reference.text, start, end):
-            if len(reference.text[start : joint.start()].split()) >= _CLAUSE:
+            if word_count(reference.text[start : joint.start()]) >= _CLAUSE:
                 clauses.append((start, joint.start()))
                 start = joint.end()
         clauses.append((start, end))
@@ -127,7 +128,7 @@ def _conflict(answer: Words, found: Finding, question: Words) -> Remark | None:
         if len(swaps) == 1 and swaps[0].kind == "wording":
             mine, theirs = swaps[0].a[0], swaps[0].b[0]
             texts = answer.text[slice(*mine)], reference.text[slice(*theirs)]
-            if all(len(text.split()) <= _FEW_WORDS for text in texts):
+            if all(word_count(text) <= _FEW_WORDS for text in texts):
                 return _on_difference("contradicted", mine, theirs, answer, reference)
     return Remark("It contradicts the reference.")
 

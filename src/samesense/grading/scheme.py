@@ -8,6 +8,7 @@ from samesense.errors import SamesenseError
 from samesense.grading.exact import Rule, by_order, rule_for
 from samesense.grading.key import Key, WrongAnswer
 from samesense.grading.words import Words, words_of
+from samesense.text.detection import ENGLISH
 from samesense.text.reading import language_of
 from samesense.text.scripts import word_count
 
@@ -29,8 +30,9 @@ _NOTE = re.compile(
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) +")
 _JOINTS = (  # the first that a text has is the one between its items
     re.compile(r"\s*\n\s*"),
-    re.compile(r"; *(?:(?:and|or) )?"),
+    re.compile(r"[;；] *(?:(?:and|or) )?"),
     re.compile(r", +(?:(?:and|or) )?| (?:and|or) (?!.*,)"),
+    re.compile(r"[、،] *"),
     re.compile(r" / "),
 )
 _ALTERNATIVE = re.compile(r" / | OR ")
@@ -70,12 +72,13 @@ class Points(NamedTuple):
     needed: float
     source: str  # the reference that they came from
     whole: Target | None  # all of them as one text
+    is_guess: bool = False  # the question may ask for only some of them, or for their order
 
 
 class Scheme:
     def __init__(self, key: Key) -> None:
-        self.question = words_of(key.question or "")
-        self.language = language_of(key.question or " ".join(key.references)).CODE
+        self.language = language_of("\n".join([key.question or "", *key.references])).CODE
+        self.question = words_of(key.question or "", self.language)
         self.references: list[Target] = []  # any one of these will do
         self.points: list[Points] = []
         accepted, refused = _with_notes(key.references)
@@ -122,7 +125,7 @@ class Scheme:
             self.references.append(whole._replace(rule=partial(by_order, listed)))
         elif _is_list(whole.words, asked):
             targets = [*map(self._target, items(text))]
-            self.points.append(Points(targets, len(targets), text, whole))
+            self.points.append(Points(targets, len(targets), text, whole, self.language != ENGLISH))
         else:
             self.references += map(self._target, _alternatives(text, asked))
 

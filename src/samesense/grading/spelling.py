@@ -14,9 +14,11 @@ _SHORTEST, _LONG = 4, 8  # letters in a word that may have one slip, and two
 
 
 class Speller:
-    """`is_word` knows the words of the language. Without it, a changed letter is never a typo."""
+    """`is_word` knows the language's words. Where it cannot tell, a changed letter is no typo."""
 
-    def __init__(self, texts: Iterable[Words], is_word: Callable[[str], bool] | None) -> None:
+    def __init__(
+        self, texts: Iterable[Words], is_word: Callable[[str], bool | None] | None
+    ) -> None:
         self._known = sorted({norm for text in texts for norm in text.norms if norm.isalpha()})
         self._is_word = is_word
         self._meant = {word: word for word in self._known}
@@ -45,9 +47,9 @@ class Speller:
             return False
         if _are_two_terms(word, meant) and not (shuffled and distance == 1):
             return False
-        if self._is_word is None:
+        if (is_word := self._is_word(word) if self._is_word else None) is None:
             return distance == 1 and (shuffled or len(word) != len(meant))
-        return not self._is_word(word)
+        return not is_word
 
 
 def has_changed_letter(answer: Words) -> bool:

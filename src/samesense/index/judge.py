@@ -16,6 +16,8 @@ from samesense.index.template import Fields, Template
 from samesense.index.values import value_label
 from samesense.methods.base import BaseMethod
 from samesense.results import Comparison, Pair
+from samesense.text import is_english
+from samesense.text.scripts import UNSPACED_LETTER, word_count
 
 PAIRS_AT_ONCE = 512
 # Two people's accounts of one thing seldom say the same. They agree if they are this long, this
@@ -98,7 +100,8 @@ class Judge:
 
     def _of_titles(self, a: str, b: str) -> Comparison | None:
         alike, apart, by_code_alone = products.relate(a, b)
-        if alike and not products.is_reworded_in_place(a, b):
+        # In another language the word that they differ by may mean "case", or "not".
+        if alike and is_english(a) and is_english(b) and not products.is_reworded_in_place(a, b):
             result = self.plain(True, f"They have {alike}.", products.SIMILARITY)
             return replace(result, unsure=by_code_alone and not self.trusts_codes)
         return self.plain(False, f"They differ in {apart}.", 0.0) if apart else None
@@ -166,11 +169,12 @@ def _are_accounts(pair: Pair, result: Comparison) -> bool:
 
 
 def _is_edited(pair: Pair) -> bool:
-    return Indel.normalized_similarity(*(text.casefold().split() for text in pair)) >= EDITED
+    a, b = (UNSPACED_LETTER.sub(r" \g<0> ", text).casefold().split() for text in pair)
+    return Indel.normalized_similarity(a, b) >= EDITED
 
 
 def _words(pair: Pair) -> int:
-    return min(len(text.split()) for text in pair)
+    return min(map(word_count, pair))
 
 
 def _cosine(result: Comparison) -> float:

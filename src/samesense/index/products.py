@@ -7,15 +7,16 @@ from itertools import product
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from samesense.text import Quantity, match_quantities, read
+from samesense.text import Quantity, is_english, match_quantities, read
 from samesense.text.lexicon import words
+from samesense.text.scripts import UNSPACED
 
 SHORTEST_CODE, SHORTEST_NUMBER = 4, 5
 # A table is taken for one of products if so many of its rows read as titles, and have a code.
 TITLES, WITH_CODES = 0.75, 0.25
 SIMILARITY = 0.9  # of titles that match with no model
 
-_WORD = re.compile(r"[^\W_]++(?:[-/.'’][^\W_]++)*+")
+_WORD = re.compile(rf"[^\W_{UNSPACED}]++(?:[-/.'’][^\W_{UNSPACED}]++)*+")
 _JOINS = re.compile(r"[-/.'’]")
 # Sizes, standards and numbered names, which many models share.
 _NO_CODE = re.compile(
@@ -41,7 +42,7 @@ _EDITIONS = re.compile(r"\b(?:pro|max|mini|plus|ultra|lite|zero|diet)\b")
 _ACCESSORIES = re.compile(
     r"\b(?:case|cover|sleeve|pouch|protector|charger|cable|adapter|battery|mount|strap|pad)s?\b"
 )
-_TERM = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
+_TERM = re.compile(rf"\d+(?:\.\d+)?|[{UNSPACED}]++|[^\W\d_{UNSPACED}]+")
 _BYTES = re.compile(r"(?<=\d\d)([gt])\b")  # 128G, as opposed to 5G
 _FILLERS = frozenset(["new", "brand", "genuine", "official", "the", "a", "by", "in"])
 
@@ -65,7 +66,12 @@ class Relation(NamedTuple):
 
 
 def are_products(texts: Sequence[str]) -> bool:
-    titles = [text for text in texts if not (_is_sentence(text) or _HAPPENS.search(text.lower()))]
+    """Only in English can a title be told from a ticket that quotes a code."""
+    titles = [
+        text
+        for text in filter(is_english, texts)
+        if not (_is_sentence(text) or _HAPPENS.search(text.lower()))
+    ]
     coded = sum(any(not code.isdigit() for code in _codes(_words(text))) for text in titles)
     return len(titles) >= TITLES * len(texts) and coded >= WITH_CODES * len(texts) > 0
 

@@ -9,7 +9,10 @@ Fields = tuple[str, ...]  # the texts of a row, one for each column that is comp
 FEWEST_ROWS = 3
 
 # A part is a leading tag such as "[Bug]:", or a sentence, or a line.
-_BREAK = re.compile(r"((?<!\s)\s*\n\s*|(?<=[a-z]{3}[.!?]) +(?=[A-Z])|(?<=\]:) +)")
+_BREAK = re.compile(
+    r"((?<!\s)\s*\n\s*|(?<=[^\W\d_A-Z]{3}[.!?؟]) +(?=[¿¡]|[^\W\d_a-z])|(?<=[。！？]) *(?=\w)"
+    r"|(?<=\]:) +)"
+)
 _TAG = re.compile(r"\[[^\]\n]{1,30}\](?= )")
 # What forms are made of. A table may have several forms, so these need not be in most rows.
 _HEADING = re.compile(r"#{1,6} .*|\*\*[^*]+\*\*:?|<!--.*-->|_No response_")

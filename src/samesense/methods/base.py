@@ -29,8 +29,8 @@ class PairModel(Protocol):
     def logits(self, pairs: Sequence[Pair]) -> "dict[str, Floats]":
         """Return a column for each of its heads, by name."""
 
-    def is_word(self, word: str) -> bool:
-        """Tell a word of its vocabulary from a typo."""
+    def is_word(self, word: str) -> bool | None:
+        """Tell a word of its vocabulary from a typo, or return None if it cannot."""
 
     def can_read(self, word: str) -> bool:
         """False if its tokenizer drops, folds or does not know a letter, or knows no such words."""

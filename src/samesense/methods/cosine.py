@@ -6,9 +6,10 @@ from pathlib import Path
 
 import samesense.runtime as runtime
 from samesense.methods.base import BaseMethod, Encoder, by_threshold, check_threshold
+from samesense.methods.languages import languages_of
 from samesense.probability import Floats, sigmoid
 from samesense.results import Comparison, Pair
-from samesense.text import is_english
+from samesense.text.reading import is_in
 from samesense.version import __version__
 
 # A logistic fit of MiniLM's cosine to 3,000 pairs of qqp/dev. Elsewhere it is only a guide.
@@ -37,6 +38,7 @@ class Cosine(BaseMethod):
         self._threshold = check_threshold(threshold)
         self.threads = threads
         self.encoder = runtime.Encoder(encoder, runtime.Settings(precision, threads, device))
+        self.languages = languages_of(self.encoder.signature)
         self.signature = (
             f"samesense:{__version__}|method:cosine|encoder:{self.encoder.signature}"
             f"|threshold:{self._threshold:g}"
@@ -57,9 +59,10 @@ class Cosine(BaseMethod):
 
     def _result(self, pair: Pair, similarity: float, probability: float) -> Comparison:
         same = probability >= self._threshold
+        readable = all(is_in(text, self.languages) for text in pair)
         return Comparison(
             similarity=similarity,
-            **by_threshold(probability, self._threshold, readable=all(map(is_english, pair))),
+            **by_threshold(probability, self._threshold, readable=readable),
             reason=(
                 f"Their embeddings are {'close' if same else 'too far apart'}, at a cosine of "
                 f"{similarity:.2f}."

@@ -6,7 +6,8 @@ from functools import cache
 
 from samesense.methods import METHODS, MULTILINGUAL
 from samesense.runtime import hub
-from samesense.text.reading import is_in
+from samesense.text.detection import ENGLISH
+from samesense.text.reading import ANY, is_in
 
 log = logging.getLogger(__name__)
 
@@ -18,6 +19,11 @@ def reads(languages: Collection[str], *texts: str) -> bool:
     if MULTILINGUAL in METHODS:
         _suggest_multilingual()
     return False
+
+
+def languages_of(encoder: str) -> tuple[str, ...]:
+    """Go by an encoder's name, since its files do not say."""
+    return (ANY if "multilingual" in encoder.lower() else ENGLISH,)
 
 
 def multilingual_download() -> int:

@@ -133,6 +133,9 @@ class Session:
         """Return what is left of a text once it is tokenized. What is unknown is lost."""
         return str(self._tokenizer.decode(self._tokenizer.encode(text).ids))
 
+    def vocabulary_size(self) -> int:
+        return int(self._tokenizer.get_vocab_size(with_added_tokens=False))
+
     def vocabulary(self) -> list[str]:
         return list(self._tokenizer.get_vocab())
 

@@ -13,6 +13,7 @@ from samesense.errors import SamesenseError
 from samesense.probability import Floats
 from samesense.results import Pair
 from samesense.runtime import Settings, open_cross_encoder
+from samesense.runtime.checkpoint import LARGE_VOCABULARY
 from samesense.text.normalise import normalise, normalise_pair
 from samesense.text.scripts import word_count
 
@@ -26,6 +27,7 @@ ALL = (*REQUIRED, *SUPPORT, "credit")
 
 _QUESTION_WORDS = 20
 _PIECES_OF_A_SCRIPT = 1000  # a vocabulary with fewer only spells its words, letter by letter
+_THAI_AM = "\u0e33", "\u0e4d\u0e32"  # a tokenizer takes this vowel apart, and loses nothing
 _SENTENCE_END = re.compile(r"(?<=[.?!؟])\s+|(?<=[。？！])(?!$)")
 
 
@@ -54,15 +56,19 @@ class CrossEncoder:
     def logits(self, pairs: Sequence[Pair]) -> dict[str, Floats]:
         return dict(zip(self._heads, self._outputs(pairs).T, strict=True))
 
-    def is_word(self, word: str) -> bool:
+    def is_word(self, word: str) -> bool | None:
         rows = self.session.tokenize([word, word.title()])
-        return any(len(row.ids) == 3 for row in rows)  # one piece, between the two markers
+        if any(len(row.ids) == 3 for row in rows):  # one piece, between the two markers
+            return True
+        # A vocabulary for many languages has even "proton" in pieces.
+        return None if self.session.vocabulary_size() >= LARGE_VOCABULARY else False
 
     def can_read(self, word: str) -> bool:
         scripts = {_script(letter) for letter in word if not letter.isascii()} - {"LATIN"}
-        return (not scripts or scripts <= self._scripts) and (
-            self.session.as_read(word).strip() == word
-        )
+        if scripts and not scripts <= self._scripts:
+            return False
+        seen = self.session.as_read(word).strip()
+        return seen in (word, word.replace(*_THAI_AM))
 
     @cached_property
     def _scripts(self) -> set[str]:

@@ -14,14 +14,16 @@ from samesense.errors import SamesenseError
 from samesense.fuzzy import RuleSet, load_rules, parse_rules
 from samesense.methods import folders
 from samesense.methods.base import BaseMethod, by_threshold, check_choice, check_threshold
+from samesense.methods.languages import languages_of
 from samesense.probability import Floats, sigmoid
 from samesense.results import Comparison, FiredRule, Pair
 from samesense.runtime import Encoder, Settings, hub
 from samesense.runtime.checkpoint import Array
 from samesense.sense.signals import negation
-from samesense.text import is_english, lexicon_digest
+from samesense.text import lexicon_digest
 from samesense.text.normalise import normalise
 from samesense.text.pair import read_pair
+from samesense.text.reading import is_in
 from samesense.text.tokens import jaccard, words_of
 from samesense.version import __version__
 
@@ -181,7 +183,7 @@ class Mcesta(BaseMethod):
         runtime = Settings(precision, threads, device)
         self._encoder = _open_encoder(folder, settings, encoder, runtime)
         self.encoder_signature = self._encoder.signature
-        self._any_language = "multilingual" in self._encoder.signature.lower()
+        self.languages = languages_of(self._encoder.signature)
         curve = hashlib.sha256(repr((settings.slope, settings.intercept)).encode()).hexdigest()[:8]
         options = f"|polarity:{lexicon_digest()}" if self._polarity else ""
         options += f"|min-words:{self._min_words}" if self._min_words else ""
@@ -208,7 +210,7 @@ class Mcesta(BaseMethod):
                 **by_threshold(
                     probability,
                     self._threshold,
-                    readable=self._any_language or all(map(is_english, pair)),
+                    readable=all(is_in(text, self.languages) for text in pair),
                 ),
                 reason=_reason(
                     probability >= self._threshold,

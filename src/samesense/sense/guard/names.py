@@ -42,7 +42,8 @@ def near_names(x: Term, y: Term, texts: Pair, model: PairModel) -> bool | None:
     is_inflected = re.fullmatch(f"{stem}(?:'?s|es|is|e?d|ing|ly|n|an|ese|ish)", long)
     if is_inflected or not are_near(short, long):
         return None
-    known = sum(model.is_word(term.text) for term in (x, y))
+    are_words = [model.is_word(term.text) for term in (x, y)]
+    known = are_words.count(True)
     is_slip = OSA.distance(short, long) == 1 and (known == 1 or sorted(short) == sorted(long))
     if x.text.istitle() and y.text.istitle():
         before = texts[0][max(0, x.start - 9) : x.start]
@@ -55,7 +56,7 @@ def near_names(x: Term, y: Term, texts: Pair, model: PairModel) -> bool | None:
     if is_slip or is_respelt or not is_term:
         return None
     # Rare terms that differ in the middle, by more than a slip could, are two terms.
-    return known < 2 and short[-2:] == long[-2:] and OSA.distance(short, long) > known + 1
+    return False in are_words and short[-2:] == long[-2:] and OSA.distance(short, long) > known + 1
 
 
 def may_be_two_names(x: Term, y: Term) -> bool:

@@ -56,6 +56,7 @@ class Settings(NamedTuple):
     feedback: bool = True
     recount: bool = False
     edition: int = 0
+    multilingual: bool = False  # the teacher took the offer of that model
     deleted: bool = False
 
 

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from samesense.classroom.classwork import AnswerRef, Attempt
 from samesense.classroom.closed import value_of
@@ -18,19 +18,15 @@ from samesense.grading.feedback import FOREIGN
 from samesense.grading.scheme import readable
 from samesense.limits import replace_surrogates
 from samesense.methods.languages import multilingual_download
-from samesense.runtime.hub import MDEBERTA
 from samesense.server.review import importing, papers
 from samesense.server.review.digests import key_digest
 from samesense.server.review.importing import Contents, Into
 from samesense.server.review.quiz import Mark, MarkScheme, Quiz
 from samesense.server.review.session import Change, Session, Step, Transaction
 from samesense.server.review.states import QuestionState, all_marks, question_states
-from samesense.server.review.suggesting import Suggester
+from samesense.server.review.suggesting import Load, Suggester
 from samesense.server.review.view import Json, quiz_view
 from samesense.server.review.words import in_page_words
-
-if TYPE_CHECKING:
-    from samesense.grading.marker import Marker
 
 Download = Literal["xlsx", "csv", "gradebook", "key"]
 _MOST_COMMENTS = 50  # that are offered for use again
@@ -53,15 +49,15 @@ class ReviewService:
     def __init__(
         self,
         path: Path,
-        load: Callable[[], "Marker"],
+        load: Load,
         step: float | None = None,
         attempt: Attempt | None = None,
         strictness: str | None = None,
-        multilingual: Callable[[], "Marker"] | None = None,
+        multilingual: Load | None = None,
     ) -> None:
-        self._multilingual = multilingual
+        self._can_offer = multilingual is not None
         self.session = Session(path)
-        self.suggester, self.attempt = Suggester(load, self.session), attempt
+        self.suggester, self.attempt = Suggester(load, self.session, multilingual), attempt
         self._flags = {k: v for k, v in {"step": step, "strictness": strictness}.items() if v}
         self._waiting_key: Sequence[KeyEntry] = ()
         self._greeting = [_MIGRATED] if self.session.migrated else []
@@ -74,9 +70,8 @@ class ReviewService:
             notes, self._waiting_key = importing.resume(db, contents, self.attempt)
             if latest := db.quiz_or_latest(None):
                 _configure(db, latest, self._flags)
-            if MDEBERTA.partition("/")[2] in (db.latest_signature() or ""):
-                self._switch()  # the teacher took the offer in an earlier run
-            other = signature and db.latest_signature() not in (None, signature)
+            is_usual = not (self._can_offer and latest and latest.settings.multilingual)
+            other = is_usual and signature and db.latest_signature() not in (None, signature)
         self._greeting += [*notes, _OTHER_MODEL] if other else notes
         return self._greeting
 
@@ -111,7 +106,7 @@ class ReviewService:
         states = question_states(shown, self.suggester, chosen)
         changed = {kind: len(each) for kind, each in _changes(shown, states, downloads).items()}
         grades = (each.grade for state in states for each in state.marked if each.grade)
-        if self._multilingual and any(grade.feedback == FOREIGN for grade in grades):
+        if self._can_offer and any(grade.feedback == FOREIGN for grade in grades):
             found["offer"] = {"megabytes": multilingual_download()}
         return found | quiz_view(shown, states, chosen, self.suggester) | {"changed": changed}
 
@@ -222,13 +217,9 @@ class ReviewService:
             db.record(db.quiz(quiz).id, "new suggestions", [Change("edition", db.revision())])
 
     def use_multilingual(self, quiz: int) -> None:
-        self._switch()
-        self.suggest_afresh(quiz)
-
-    def _switch(self) -> None:
-        if self._multilingual:
-            self.suggester.use(self._multilingual)
-            self._multilingual = None
+        with self.session.writing() as db:
+            changes = [Change("multilingual", True), Change("edition", db.revision())]
+            db.record(db.quiz(quiz).id, "the model for other languages", changes)
 
     def delete(self, quiz: int) -> None:
         with self.session.writing() as db:

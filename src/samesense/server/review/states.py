@@ -88,7 +88,8 @@ def _state(quiz: Quiz, question: Question, suggester: Suggester) -> QuestionStat
     key = replace(scheme.key, points=scheme.points, strictness=strictness)
     if question.kind:
         return state._replace(marked=by_rule(question, key, marked))
-    task = Task(texts_to_read(each.answer for each in marked), key, settings.step, settings.edition)
+    texts = texts_to_read(each.answer for each in marked)
+    task = Task(texts, key, settings.step, settings.edition, settings.multilingual)
     grades, groups, error = suggester.result(task)
     if grades is not None:
         marked = with_grades(marked, grades, key)

@@ -17,6 +17,8 @@ from samesense.server.review.session import Session
 if TYPE_CHECKING:
     from samesense.grading.marker import Marker
 
+Load = Callable[[], "Marker"]
+
 _AT_ONCE = 32  # answers, between looks at which question the teacher has open
 
 log = logging.getLogger(__name__)
@@ -29,6 +31,7 @@ class Task(NamedTuple):
     key: Key
     step: float | None
     edition: int
+    multilingual: bool  # changes only with the edition
 
     @property
     def reading(self) -> str:
@@ -60,11 +63,12 @@ class Suggested(NamedTuple):
 
 
 class Suggester:
-    """`load` is called when something first needs it, and may take minutes or fail."""
+    """A model is loaded when something first needs it, which may take minutes or fail."""
 
-    def __init__(self, load: Callable[[], "Marker"], session: Session) -> None:
-        self._load, self._session = load, session
-        self._marker: Marker | None = None
+    def __init__(self, load: Load, session: Session, multilingual: Load | None = None) -> None:
+        self._usual, self._multilingual, self._session = load, multilingual or load, session
+        self._markers: dict[Load, Marker] = {}
+        self._is_loading = False
         self._read: dict[str, dict[str, Grade]] = {}
         self._results: dict[Task, Suggested] = {}
         self._learnt: dict[Task, tuple[Lesson, list[Grade]]] = {}
@@ -100,7 +104,7 @@ class Suggester:
 
     def progress(self, task: Task) -> tuple[int, int]:
         """Return the answers read and their number. Both are 0 while the model loads."""
-        if self._marker is None:
+        if self._loader(task) not in self._markers:
             return 0, 0
         return sum(map(self._saved(task).__contains__, task.texts)), len(task.texts)
 
@@ -110,16 +114,15 @@ class Suggester:
             self._learnt = {}
             self.changes += 1
 
-    def use(self, load: Callable[[], "Marker"]) -> None:
-        """Make all further suggestions with another model."""
-        with self._lock:
-            self._load, self._marker = load, None
-
     def stop(self) -> None:
         """Let a pass through the model end, since exiting during one can crash."""
         self.want(())
-        if (worker := self._worker) and self._marker:
+        if (worker := self._worker) and not self._is_loading:
             worker.join(timeout=10)
+
+    def _loader(self, job: Task | Lesson) -> Load:
+        task = job.task if isinstance(job, Lesson) else job
+        return self._multilingual if task.multilingual else self._usual
 
     def _saved(self, task: Task) -> dict[str, Grade]:
         if (reading := task.reading) not in self._read:
@@ -149,6 +152,7 @@ class Suggester:
                 if (job := self._next()) is None:
                     self._worker = None
                     return
+                self._is_loading = self._loader(job) not in self._markers
             try:
                 self._advance(job)
             except SamesenseError as error:
@@ -160,20 +164,20 @@ class Suggester:
 
     def _fail(self, job: Task | Lesson, why: str) -> None:
         """A model that does not load fails every question, and is tried once."""
+        load = self._loader(job)
         with self._lock:
-            for each in [job] if self._marker else self._wanted:
+            alike = [each for each in self._wanted if self._loader(each) is load]
+            for each in [job] if load in self._markers else alike:
                 if isinstance(each, Lesson):
                     self._learnt[each.task] = each, []
                 elif not self._is_done(each):
                     self._results[each] = self._results.get(each, Suggested())._replace(error=why)
 
     def _advance(self, job: Task | Lesson) -> None:
-        if (marker := self._marker) is None:
-            marker = (load := self._load)()
-            with self._lock:
-                self._marker = marker if load is self._load else None
+        if (marker := self._markers.get(load := self._loader(job))) is None:
+            self._markers[load] = load()
         elif isinstance(job, Lesson):
-            (texts, key, step, _), grades = job.task, self._grades(job.task) or []
+            (texts, key, step, *_), grades = job.task, self._grades(job.task) or []
             revised = marker.revise(texts, grades, dict(job.credits), key, step=step)
             self._learnt[job.task] = job, revised
         elif (found := self._grades(job)) is not None:
