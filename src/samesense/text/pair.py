@@ -1,6 +1,7 @@
 """Two texts, read and set side by side: what every word-level signal starts from."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from itertools import islice, product
 
@@ -10,6 +11,7 @@ from samesense.text.detection import ENGLISH, UNKNOWN
 from samesense.text.literals import SCRIPTS, Span, layout
 from samesense.text.normalise import normalise_pair
 from samesense.text.reading import are_in_two_languages, read_together
+from samesense.text.scripts import UNSPACED
 from samesense.text.terms import terms
 from samesense.text.values.quantity import Value
 
@@ -18,6 +20,8 @@ _SAID_IN_WORDS = re.compile(f"[{_RELATIONS}÷]")
 _FORMULA_HINT = re.compile(
     rf"[{_RELATIONS}{SCRIPTS}*^·÷\\←-⋿]|[-/(](?<!\w\w\w.)(?<!\w\w\w .) ?\w\w?\b"
 )
+_WORD_START = re.compile(rf"[ -]?([{UNSPACED}]|[^\W\d_]{{1,3}})")
+_FACTORS = (7, 12, 24, 30, 60, 10, 100, 1e3, 1e6, 1e9)  # between common units, and of scales
 _MOST_COMPARISONS = 16  # of formulas, in one pair
 
 
@@ -91,6 +95,8 @@ def pair_of(a: Reading, b: Reading) -> ReadPair:
     a, b = read_together(a, b)
     if a.language != b.language and UNKNOWN in (a.language, b.language):
         a, b = _without_sure_scales(a), _without_sure_scales(b)
+    if UNKNOWN in (a.language, b.language):
+        a, b = _without_unknown_units(a, b), _without_unknown_units(b, a)
     unequal: list[tuple[Span, Span]] = []
     if a.text != b.text and (_FORMULA_HINT.search(a.text) or _FORMULA_HINT.search(b.text)):
         a, b, unequal = _with_equal_formulas(a, b)
@@ -101,6 +107,30 @@ def _without_sure_scales(reading: Reading) -> Reading:
     """Beside a language that has no file, "18 million" may be its "18 milyon", read as 18."""
     weakened = (replace(x, weak=True) if x.scaled else x for x in reading.quantities)
     return replace(reading, quantities=tuple(weakened))
+
+
+def _without_unknown_units(reading: Reading, other: Reading) -> Reading:
+    """The word after a number may be a unit or a scale: "2 weken" may be "14 dagen"."""
+    followers: defaultdict[float, set[str]] = defaultdict(set)
+    for each in other.quantities:
+        followers[round(each.face or 0, 6)].add(_word_after(other, each))
+
+    def may_convert(x: Quantity) -> bool:
+        if x.values[0].unit != "count" or not x.face:
+            return False
+        faces = [x.face * factor**power for factor in _FACTORS for power in (1, -1)]
+        faces += [x.face + 12, x.face - 12] if x.face <= 24 else []  # an hour of the evening
+        own = {_word_after(reading, x)}
+        return any(followers.get(round(face, 6), own) != own for face in faces if face)
+
+    weakened = (replace(x, weak=True) if may_convert(x) else x for x in reading.quantities)
+    return replace(reading, quantities=tuple(weakened))
+
+
+def _word_after(reading: Reading, quantity: Quantity) -> str:
+    """Return its first letters only, since its ending may change with the number."""
+    found = _WORD_START.match(reading.text, quantity.end)
+    return found[1].casefold() if found else ""
 
 
 def _with_equal_formulas(
