@@ -46,6 +46,21 @@ def test_the_language_that_a_text_is_read_in(text, code):
         ("我没有收到包裹。", ["没"]),
         ("这个非常不错。", []),
         ("你是不是学生？", []),
+        ("jamas llego el paquete", ["jamas"]),
+        ("La tarjeta es invalida.", ["invalida"]),
+        ("no no funciona la app", ["no"]),
+        ("El pedido No. 123 ha llegado.", []),
+        ("Não gostei do produto não.", ["Não"]),
+        ("o pedido ñ chegou", ["ñ"]),
+        ("erro no pagamento", []),
+        ("Personne ne répond à mes messages.", ["Personne"]),
+        ("Cette personne ne répond pas.", ["pas"]),
+        ("Ça ne fait pas mal.", ["pas"]),
+        ("Das Paket ist da, nicht?", []),
+        ("Ich habe kein Problem damit.", ["kein"]),
+        ("我不同意。", ["不"]),
+        ("主要不是价格。", ["不"]),
+        ("你收到了没有？", []),
     ],
 )
 def test_negations(text, cues):
@@ -88,6 +103,63 @@ def test_values_meet_english_ones(text, equal, clashing):
 )
 def test_an_article_is_no_number(text):
     assert read(text).quantities == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "same"),
+    [
+        ("Der Termin ist am 3. April 2027.", "It is on 2027-04-03."),
+        ("Der Termin ist am 3.4.27.", "It is on 3 April 2027."),
+        ("Lieferung bitte am 14.03. an mich", "It is on 14 March."),
+        ("La cita es el 3/4 por la tarde.", "It is on 3 April."),
+        ("La respuesta es el 3/4 del total.", "It is 75% of it."),
+        ("ich warte seit fuenfzehn tagen", "It took 15 days."),
+        ("mi hijo tiene veintiun anos", "I am 21 years old."),
+        ("a consulta e dia 14 de marco", "It is on 14 March."),
+        ("chega na segunda feira", "It comes on Monday."),
+        ("Das kostet zwei Euro fünfzig.", "It is €2.50."),
+        ("Ça coûte 19€99.", "It is €19.99."),
+        ("Custa dez reais e cinquenta centavos.", "It is R$10.50."),
+        ("Mide un metro ochenta.", "It is 180 cm."),
+        ("这个卖三块五。", "It is 3.5 yuan."),
+        ("这个卖三元五角。", "It is 3.5 yuan."),
+        ("他身高一米八。", "He is 180 cm."),
+        ("需要两年半。", "It takes 30 months."),
+        ("Son dos millones y medio de personas.", "There are 2,500,000."),
+        ("Son 2.000 millones de euros.", "It is €2 billion."),
+        ("Ça coûte 15 k€.", "It is €15,000."),
+        ("Google investiert 200 Millionen Dollar in Windpark", "Google invests $200 million"),
+        ("Nos vemos a las ocho y diez.", "We meet at 8:10."),
+        ("Je viens à huit heures moins le quart.", "I come at 7:45."),
+        ("Chego ao meio-dia e meia.", "I come at 12:30 pm."),
+        ("Wir treffen uns um halb 3 Uhr.", "We meet at 2:30 pm."),
+        ("会议晚上十二点结束。", "It ends at midnight."),
+        ("Meu CPF é 123.456.789-00.", "Meu CPF é 12345678900."),
+    ],
+)
+def test_everyday_ways_to_write_a_value(text, same):
+    equal, *others = read_pair(text, same).values
+    assert len(equal) == 1
+    assert not any(others)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "clashes"),
+    [
+        ("Abrimos a las 9 y 17 horas.", "Abrimos a las 9:00 y a las 17:00.", 0),
+        ("Je viens à huit heures moins dix.", "Je viens à 7h50.", 0),
+        ("有几十个人。", "有30个人。", 0),
+        ("Het duurt 2 weken.", "Het duurt 14 dagen.", 0),
+        ("Вес 0,5 кг.", "Вес 500 г.", 0),
+        ("Встреча в 8 вечера.", "Встреча в 20 часов.", 0),
+        ("Это стоит 2 тыс. рублей.", "It costs 2,000.", 0),
+        ("السعر ٣ آلاف ريال", "السعر 3000 ريال", 0),
+        ("Это стоит 200 рублей.", "Это стоит 2000 рублей.", 1),
+        ("Я заказал 2 книги.", "Я заказал 5 томов.", 1),
+    ],
+)
+def test_a_value_that_is_read_only_in_part_makes_no_clash(a, b, clashes):
+    assert len(read_pair(a, b).values.clashes) == len(read_pair(b, a).values.clashes) == clashes
 
 
 def test_a_bare_value_is_read_in_its_partners_language():

@@ -1,10 +1,14 @@
 """The word lists in data/: files of `[section]` headings, each read on first use."""
 
+import unicodedata
 import zlib
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
+_T = TypeVar("_T")
 _DATA = Path(__file__).parent / "data"
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 
 
 @cache
@@ -37,6 +41,17 @@ def numbered(file: str, name: str) -> dict[str, int]:
     """Return a section whose fields are `word=number`."""
     pairs = (field.split("=") for field in words(file, name))
     return {word: int(number) for word, number in pairs}
+
+
+def as_typed(entries: dict[str, _T]) -> dict[str, _T]:
+    """Add each key as people type it without accents: "fünf" is also "fuenf" and "funf"."""
+    typed: dict[str, _T] = {}
+    for word, meaning in sorted(entries.items()):
+        letters = unicodedata.normalize("NFD", word)
+        bare = "".join(x for x in letters if not "\u0300" <= x <= "\u036f")
+        if bare.isascii() or "ß" in bare:
+            typed |= dict.fromkeys((bare, word.translate(_UMLAUTS)), meaning)
+    return typed | entries
 
 
 def is_function_word(norm: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from samesense.text.language import Negation
-from samesense.text.lexicon import words
+from samesense.text.lexicon import as_typed, words
 from samesense.text.scripts import PUNCTUATION, UNSPACED_LETTER
 from samesense.text.splitting import find_sentences
 from samesense.text.tokens import Token, tokenize
@@ -51,17 +51,21 @@ class ListedLanguage:
     def negations(self, tokens: Sequence[Token]) -> tuple[Negation, ...]:
         """A cue's scope is its clause. In a clause, "no … nada" is one negation."""
         norms, found = [token.norm for token in tokens], []
-        idle = self._false_friends_in(norms)
+        idle = self._inside("false friends", norms) - self._inside("true negations", norms)
         for clause in self._clauses(norms):
             scope = tokens[clause[0]].start, tokens[clause[-1]].end
             is_negated = has_particle = False
             for at in clause:
                 norm, token = norms[at], tokens[at]
                 has_particle = has_particle or norm in self.NEGATION_SUPPORT
+                following = norms[min(at + 1, clause[-1])]
+                is_subject = at == clause.start and following in self.NEGATION_SUPPORT
                 agrees = norm in self._words("concord") or (
-                    has_particle and norm in self._words("after a particle")
+                    (has_particle or is_subject) and norm in self._words("after a particle")
                 )
-                if at in idle:
+                # The second of "no no funciona" and of "não recebi não" only insists.
+                insists = is_negated and (at == clause[-1] or norms[at - 1] == norm)
+                if at in idle or (insists and norm in self._words("answers")):
                     continue
                 if norm in self._words("cues") or (agrees and not is_negated):
                     if not self._is_idle(norms, at):
@@ -89,6 +93,8 @@ class ListedLanguage:
         is_repeated = before and after and (before[-1] == after[0] or before == after)
         if is_repeated and UNSPACED_LETTER.match(before[-1]):
             return True
+        if after[:1] == ["."] and after[-1].isdigit() and norms[at] == "no":
+            return True  # "No. 5"
         stands_alone = all(not side or side[0] in _MARKS for side in (before[::-1], after))
         return stands_alone and norms[at] in self._words("answers") and len(norms) > 3
 
@@ -100,27 +106,32 @@ class ListedLanguage:
                 return tokens[place].start, tokens[place].end
         return None
 
-    def _false_friends_in(self, norms: list[str]) -> set[int]:
+    def _inside(self, section: str, norms: list[str]) -> set[int]:
+        """Return the places of the tokens that are part of a phrase in this section."""
+        phrases = self._phrases[section]
         return {
             place
             for at, norm in enumerate(norms)
-            for phrase in self._false_friends.get(norm, ())
+            for phrase in phrases.get(norm, ())
             if norms[at : at + len(phrase)] == phrase
             for place in range(at, at + len(phrase))
         }
 
     @cached_property
-    def _false_friends(self) -> dict[str, list[list[str]]]:
-        index: dict[str, list[list[str]]] = {}
-        for phrase in self._words("false friends"):
-            norms = [token.norm for token in self.tokenize(phrase)]
-            index.setdefault(norms[0], []).append(norms)
+    def _phrases(self) -> dict[str, dict[str, list[list[str]]]]:
+        """Return each section's phrases as norms, by their first."""
+        index: dict[str, dict[str, list[list[str]]]] = {"false friends": {}, "true negations": {}}
+        for section, phrases in index.items():
+            for phrase in as_typed(dict.fromkeys(self._words(section))):
+                norms = [token.norm for token in self.tokenize(phrase)]
+                phrases.setdefault(norms[0], []).append(norms)
         return index
 
     @cached_property
     def _negative_words(self) -> dict[str, int]:
         """Return the length of each one's prefix."""
-        return {each.replace("|", ""): each.index("|") for each in self._words("negative words")}
+        listed = self._words("negative words")
+        return as_typed({each.replace("|", "").casefold(): each.index("|") for each in listed})
 
     @cached_property
     def _negative_starts(self) -> tuple[str, ...]:

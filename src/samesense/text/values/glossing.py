@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import takewhile
 
-from samesense.text.lexicon import numbered, sections, words
+from samesense.text.lexicon import as_typed, numbered, sections, words
 from samesense.text.scripts import UNSPACED
 from samesense.text.tokens import tokenize
 from samesense.text.values import codes, find_quantities, number_words
@@ -22,6 +22,10 @@ _KEPT = "º，"  # to the English reader, a degree and the comma of 1,500
 _DECOMPOSED = re.compile(r"[A-Za-z][\u0300-\u036f]++")
 _DAY_FIRST = re.compile(
     r"(?<![\w./-])([0-3]?\d)([./-])(0?[1-9]|1[0-2])\2([12]\d{3})(?!\w|[./-]\d)", re.ASCII
+)
+_SHORT_DATE = (
+    r"([0-3]?\d)([./])(0?[1-9]|1[0-2])"
+    r"(?:\3(\d\d)|(?<=/\d)|(?<=/\d\d)|\.)(?![\w/%]|[.,]\d| d(?:[eou]|el|[aeo]s?)\b)"
 )
 _NUMBER = re.compile(
     r"(?<![\d.,+])(?<!\d[ \u202f])(?:(?P<whole>[1-9]\d{0,2}(?P<mark>[. \u202f])\d{3}"
@@ -59,6 +63,10 @@ class _Gloss:
         changes = ((found, new(found)) for found in pattern.finditer(self.text))
         self.change([(*found.span(), text) for found, text in changes if text != found[0]])
 
+    def rewrite(self, rules: Iterable[tuple[re.Pattern[str], str]]) -> None:
+        for pattern, template in rules:
+            self.change([(*x.span(), x.expand(template)) for x in pattern.finditer(self.text)])
+
     def origin(self, start: int, end: int) -> tuple[int, int]:
         return self.spans[start][0], self.spans[end - 1][1]
 
@@ -74,13 +82,14 @@ class Glossary:
             rf"{BOUNDARY}(?!(?<=\d)[\d:.,]?\d)",
             re.IGNORECASE,
         )
-        self._rewrites = [
-            (re.compile(pattern, re.IGNORECASE), template)
-            for pattern, template in sections(file).get("rewrites", ())
-        ]
+        self._rewrites, self._last_rewrites = _rewrites(file), _rewrites("glossed")
         # Spanish "once" is eleven, and "5 ha" has no hectares.
         english = number_words().difference(numbered("numbers", "roman")) | {"a", "an", "ad", "ver"}
-        self._misread = english | words(file, "function")
+        alike = {word for word, meaning in self._english.items() if word == meaning.lower()}
+        self._misread = (english | words(file, "function")) - alike - {"million"}
+        self._short_date = re.compile(
+            rf"\b((?:{any_of(words(file, 'before a date'))}) ){_SHORT_DATE}", re.IGNORECASE
+        )
 
     def quantities(self, text: str) -> tuple[Quantity, ...]:
         source = Source(text)
@@ -114,12 +123,13 @@ class Glossary:
         gloss.sub(_DECOMPOSED, lambda found: unicodedata.normalize("NFC", found[0]))
         if "day first" in self._notation:
             gloss.sub(_DAY_FIRST, lambda found: found.expand(r"\4-\3-\1"))
+            gloss.sub(self._short_date, _with_a_month)
         if self._notation & {"decimal comma", "either mark"}:
             gloss.sub(_NUMBER, _with_a_decimal_point)
         gloss.change(list(self._spelled.changes(gloss.text)))
-        for pattern, template in self._rewrites:
-            gloss.change([(*x.span(), x.expand(template)) for x in pattern.finditer(gloss.text)])
+        gloss.rewrite(self._rewrites)
         gloss.sub(self._entry, self._translated)
+        gloss.rewrite(self._last_rewrites)
         gloss.sub(_WORD, masked)
         gloss.sub(_UNSPACED, lambda _: f" {_FILLER} ")
 
@@ -147,6 +157,19 @@ def _with_a_decimal_point(found: re.Match[str]) -> str:
     return f"{whole}.{found['decimals']}" if found["decimals"] else whole
 
 
+def _with_a_month(found: re.Match[str]) -> str:
+    before, day, _, month, year = found.groups()
+    if year:
+        return f"{before}{day}/{month}/{year}"  # the English reader allows for either century
+    names = (name for name, n in numbered("dates", "months").items() if n == int(month))
+    return f"{before}{day} {max(names, key=len).title()}"
+
+
+def _rewrites(file: str) -> list[tuple[re.Pattern[str], str]]:
+    lines = sections(file).get("rewrites", ())
+    return [(re.compile(pattern, re.IGNORECASE), template) for pattern, template in lines]
+
+
 def _entries(file: str, section: str) -> dict[str, str]:
     """Read fields such as `days=tag(e|en),tg`, and return the English for each spelling."""
     english: dict[str, str] = {}
@@ -157,4 +180,4 @@ def _entries(file: str, section: str) -> dict[str, str]:
                 found.groups() if (found := _ENDINGS.match(spelling)) else (spelling, "")
             )
             english |= {stem + ending: meaning for ending in ("", *endings.split("|"))}
-    return english
+    return as_typed(english)

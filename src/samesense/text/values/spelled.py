@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from samesense.text.lexicon import numbered, words
+from samesense.text.lexicon import as_typed, numbered, words
 from samesense.text.scripts import UNSPACED, UNSPACED_LETTER
 
 LETTER = rf"[^\W\d_{UNSPACED}]"
 BOUNDARY = rf"(?:(?<!{LETTER})|(?!{LETTER}))"  # anywhere but between two letters of a word
 _IS_UNSPACED = UNSPACED_LETTER.match
 _AT_BOUNDARY = re.compile(BOUNDARY).match
-_DIGITS = r"(?<![\d.,])\d{1,9}+(?:\.\d{1,6}+)?+(?![.,]?\d)"
+_DIGITS = r"(?<![\d.,])(?:\d,\d{3}|\d{1,9}+)(?:\.\d{1,6}+)?+(?![.,]?\d)"
 _MOST_PIECES = 30
 _ROUNDED_FROM = 10**6
 
@@ -33,7 +33,7 @@ class Spelled:
     def __init__(self, file: str, units: str) -> None:
         """`units` is a pattern. Before one, "eine" is a number and no article."""
         self._file = file
-        self._small, self._scales = numbered(file, "cardinals"), numbered(file, "scales")
+        self._small, self._scales = (as_typed(numbered(file, x)) for x in ("cardinals", "scales"))
         number = any_of([*self._small, *self._scales]).replace(r"\ ", "[ -]")
         links = any_of(words(file, "joiners", "points"))
         idle = "|".join(sorted(words(file, "no numbers"))) or "(?!)"
@@ -45,7 +45,8 @@ class Spelled:
         )
         self._unit = re.compile(rf" ?(?:{units}|[%€$]){BOUNDARY}", re.IGNORECASE)
         self._counter = re.compile(any_of(words(file, "counters")))
-        self._leads = tuple(words(file, "numbers after"))
+        leads = (f"(?<={each})" for each in sorted(words(file, "numbers after")))
+        self._lead = re.compile("|".join(leads) or "(?!)")
 
     def changes(self, text: str) -> Iterator[tuple[int, int, str]]:
         """Yield each number's span, and the number as English writes it in digits."""
@@ -110,7 +111,7 @@ class Spelled:
     def _value(self, piece: _Piece, *, is_first: bool) -> float | None:
         if not piece.word[0].isdigit():
             return self._small.get(piece.word)
-        return float(piece.word) if is_first or not piece.gap else None  # 3万5千
+        return float(piece.word.replace(",", "")) if is_first or not piece.gap else None  # 3万5千
 
     def _digits(self, pieces: list[_Piece]) -> str:
         """Read words such as "eins vier" one by one."""
@@ -127,7 +128,7 @@ class Spelled:
             return True
         return bool(
             self._unit.match(text, end)
-            or text.endswith(self._leads, 0, start)
+            or self._lead.match(text, start)
             or (not is_article and self._counter.match(text, end))
             or (len(text) < 20 and _plain(text.strip(" .。")) == written)
         )
