@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import samesense
+from samesense.checking.claims import request_of
 from samesense.evaluation import evaluate, render_report
 from samesense.index.template import Template
 from samesense.methods import METHODS, MULTILINGUAL, languages
@@ -180,3 +181,15 @@ def test_a_report_isolates_what_a_reason_quotes_from_right_to_left(polyglot):
     pairs = [("اشترى كتابا <b> جديدا", "اشترى قلما <b> جديدا"), ("a cat", "a dog")]
     html = render_report({"sense": evaluate(polyglot, pairs, [False, True])})
     assert "<bdi>كتابا</bdi>" in html and "<b> " not in html
+
+
+@pytest.mark.parametrize(
+    ("claims", "antecedent"),
+    [
+        ("Anna ist seit Jahren eine gute Ärztin. Sie wohnt in Rom.", 0),
+        ("安娜是医生。她住在罗马。", 0),
+        ("La tienda de la esquina está abierta. Hoy he comprado pan.", None),
+    ],
+)
+def test_a_claims_pronoun_is_found_by_its_own_language(claims, antecedent):
+    assert request_of("", claims).statements[1].antecedent == antecedent

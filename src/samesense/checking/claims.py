@@ -9,6 +9,8 @@ from samesense.checking.outline import introduces, is_label, leads_of, with_lead
 from samesense.errors import SamesenseError
 from samesense.limits import check_text, is_missing, items_of, replace_surrogates
 from samesense.text import read, sentences
+from samesense.text.detection import ENGLISH
+from samesense.text.reading import language_of, pronouns_in
 
 LONGEST_SOURCE = 200_000
 MOST_CLAIMS = 200
@@ -92,9 +94,10 @@ def _statements(claims: object, question: str, where: str) -> list[Statement]:
             code="too-long",
         )
     statements: list[Statement] = []
+    language = language_of(" ".join(texts)).CODE if len(texts) > 1 else ENGLISH
     for at, text in enumerate(texts):
         antecedent = None
-        if at and _PRONOUN.search(text):
+        if at and (_PRONOUN.search(text) if language == ENGLISH else pronouns_in(text, language)):
             earlier = statements[-1].antecedent
             antecedent = at - 1 if earlier is None else earlier
         statements.append(Statement(text, antecedent))

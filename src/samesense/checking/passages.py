@@ -13,7 +13,9 @@ from samesense.methods.base import Encoder
 from samesense.results import Evidence
 from samesense.sense.pieces import parts_of
 from samesense.text import is_function_word
+from samesense.text.detection import ENGLISH
 from samesense.text.normalise import normalise
+from samesense.text.reading import language_of, pronouns_in
 from samesense.text.scripts import COMBINING, UNSPACED, UNSPACED_WORD
 
 # In bytes of UTF-8, which follow the count of tokens in any script.
@@ -49,6 +51,7 @@ class Source:
     def __init__(self, text: str, encoder: Encoder) -> None:
         self.text, self._encoder = text, encoder
         self._is_short = len(text.encode()) <= WHOLE
+        self._language = language_of(text[:LONGEST_PASSAGE]).CODE
         spans = parts_of(readable := unstruck(text), MOST_SENTENCES, fragment=0)
         self._spans = [Evidence("passage", "a", *span, text[slice(*span)]) for span in spans]
         self._parts = parts = [readable[slice(*span)] for span in spans]
@@ -125,12 +128,17 @@ class Source:
                 kept[at] = self._parts[at]
         return " ".join(kept[at] for at in sorted(kept))
 
+    def _refers_back(self, part: str) -> bool:
+        if self._language == ENGLISH:
+            return bool(_REFERS_BACK.match(part))
+        return 0 in pronouns_in(part, self._language)
+
     def _with_context(self, at: int) -> list[int]:
         parts, found = self._parts, [at]
-        if at + 1 < len(parts) and _REFERS_BACK.match(parts[at + 1]):
+        if at + 1 < len(parts) and self._refers_back(parts[at + 1]):
             found.append(at + 1)
         if self._leads[at]:
             found += self._leads[at]
-        elif at and _REFERS_BACK.match(parts[at]):
+        elif at and self._refers_back(parts[at]):
             found.append(at - 1)
         return found

@@ -7,6 +7,7 @@ from functools import cache
 from samesense.text import english
 from samesense.text.detection import ENGLISH, guess_language
 from samesense.text.language import Language, Negation
+from samesense.text.lexicon import words
 from samesense.text.scripts import script_of, word_count
 from samesense.text.tokens import Token
 from samesense.text.values.quantity import Quantity
@@ -94,6 +95,12 @@ def _share_words(a: Reading, b: Reading) -> bool:
         for each in (a, b)
     )
     return 4 * len(xs & ys) > len(xs) + len(ys)
+
+
+def pronouns_in(text: str, code: str) -> list[int]:
+    """Return which of its tokens may refer to an earlier sentence, by a language's file."""
+    listed = words(f"languages/{code}", "pronouns")
+    return [at for at, x in enumerate(language_named(code).tokenize(text)) if x.norm in listed]
 
 
 def sentences(text: str) -> list[tuple[int, int]]:

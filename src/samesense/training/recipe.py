@@ -39,6 +39,7 @@ class Recipe:
     mix: Callable[[Path, Path, float, Path | None], list[Example]] = training_mix
     encoder: str = hub.MINILM
     language: str = "en"
+    floors: tuple[float, float] = 0.5, 0.7  # under which lie a tenth and a third of rewordings
 
 
 RECIPES = {
@@ -60,6 +61,7 @@ RECIPES = {
         mix=multilingual.multilingual_mix,
         encoder=hub.MULTILINGUAL,
         language=ANY,
+        floors=(0.4, 0.6),
     ),
 }
 
@@ -125,6 +127,7 @@ def _calibrate(recipe: Recipe, data: Path, out: Path) -> None:
         encoder=hub.find(recipe.encoder).address,
         languages=[recipe.language],
         heads=list(heads.ALL),
+        candidate_floors=list(recipe.floors),
         marking={},
         checking=Calibration(),
     )
