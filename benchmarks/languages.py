@@ -182,7 +182,9 @@ def detection(args):
     rows += [row | {"language": "en"} for row in read_split(args.data, "pairs/stsb/dev")]
     for (code,), some in sorted(grouped(rows, "language").items()):
         named = share(some, lambda text, code=code: read(text).language == code)
-        print(f"{code}: read as such {named:.3f}, taken for English {share(some, is_english):.3f}")
+        english = share(some, lambda text: read(text).language == "en")
+        print(f"{code}: as such {named:.3f}, as English {english:.3f},", end=" ")
+        print(f"with no warning {share(some, is_english):.3f}")
 
 
 def speed(args):
@@ -226,7 +228,7 @@ def main():
     parser.add_argument(
         "systems",
         nargs="*",
-        default=[MULTILINGUAL] * (MULTILINGUAL in METHODS) + ["cosine", "base"],
+        default=[MULTILINGUAL, "cosine", "base"],
         help="methods, model folders, or the peers cosine and base",
     )
     args = parser.parse_args()

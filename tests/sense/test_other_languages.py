@@ -11,7 +11,7 @@ import samesense
 from samesense.checking.claims import request_of
 from samesense.evaluation import evaluate, render_report
 from samesense.index.template import Template
-from samesense.methods import METHODS, MULTILINGUAL, languages
+from samesense.methods import languages
 from samesense.sense import Sense
 
 
@@ -93,13 +93,7 @@ def test_one_changed_value_counts_in_a_long_text_without_spaces(polyglot):
     assert [each.text for each in result.evidence] == ["三十元", "五十元"]
 
 
-@pytest.mark.parametrize("is_shipped", [True, False])
-def test_the_multilingual_model_is_named_once_if_there_is_one(
-    scorer, is_shipped, monkeypatch, caplog
-):
-    monkeypatch.setitem(METHODS, MULTILINGUAL, METHODS["sense-small"])
-    if not is_shipped:
-        monkeypatch.delitem(METHODS, MULTILINGUAL)
+def test_the_multilingual_model_is_named_once(scorer, monkeypatch, caplog):
     monkeypatch.setattr("samesense.runtime.hub.Source.is_downloaded", lambda source: False)
     languages._suggest_multilingual.cache_clear()
     with caplog.at_level(logging.WARNING):
@@ -107,7 +101,7 @@ def test_the_multilingual_model_is_named_once_if_there_is_one(
         assert not caplog.messages
         pairs = [("Der Laden ist offen.", "Der Laden ist zu."), ("商店开门了", "商店关门了")]
         assert all(each.unsure for each in scorer.compare_many(pairs))
-    assert len(caplog.messages) == is_shipped
+    assert len(caplog.messages) == 1
     assert all("--method sense-multilingual" in x and "1,054 MB" in x for x in caplog.messages)
 
 

@@ -66,7 +66,7 @@ def test_undo_goes_back_from_a_download_that_failed(start, sample):
     assert has_guesses(client) and "offer" in client.state()
 
 
-def test_nothing_is_offered_for_english_or_where_there_is_no_such_model(start, sample, marker):
+def test_nothing_is_offered_for_english_or_where_a_model_was_chosen(start, sample, marker):
     client = start(multilingual=lambda: marker)
     client.upload({"quiz.csv": sample.moodle(), "key.csv": sample.key})
     assert "offer" not in client.state()

@@ -13,7 +13,7 @@ from samesense.cli.options import (
     load_scorer,
     warn_of_blind_spots,
 )
-from samesense.methods import METHODS, MULTILINGUAL
+from samesense.methods import MULTILINGUAL
 from samesense.scorer import NamedScorer
 
 USUAL_PORT = 8765
@@ -65,8 +65,7 @@ def run(args: argparse.Namespace) -> int:
         # A mistaken flag should stop the command. The usual model loads behind the page.
         options = given_options(args)
         chosen = load().signature if args.methods or options else None
-        is_offered = MULTILINGUAL in METHODS and not args.methods
-        other = (lambda: NamedScorer(MULTILINGUAL, **options).marker()) if is_offered else None
+        other = None if args.methods else lambda: NamedScorer(MULTILINGUAL, **options).marker()
         service = ReviewService(args.session, load, args.step, args.attempt, args.strictness, other)
         for note in service.resume(contents, chosen):
             notice(printable(note))

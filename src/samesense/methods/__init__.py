@@ -39,18 +39,17 @@ class Entry(NamedTuple):
 
 
 _SENSE = Entry("sense:Sense", "training.custom:train_on")
+MULTILINGUAL = "sense-multilingual"
 METHODS = {
     "sense": _SENSE._replace(model=_MODELS / "small", one_way="sense-large"),
     "sense-small": _SENSE._replace(model=_MODELS / "small"),
     "sense-large": _SENSE._replace(model=_MODELS / "large"),
+    MULTILINGUAL: _SENSE._replace(model=_MODELS / "multilingual"),
     "cosine": Entry("methods.cosine:Cosine"),
     "mcesta": Entry("papers.mcesta.method:Mcesta", "papers.mcesta.training:train_on"),
     "mnet": Entry("papers.mnet.method:Mnet"),
     "nas": Entry("papers.nas.method:Nas", "papers.nas.training:train_on", learns_grades=True),
 }
-MULTILINGUAL = "sense-multilingual"
-if (_MODELS / "multilingual").is_dir():  # `python -m samesense.training --size multilingual`
-    METHODS[MULTILINGUAL] = _SENSE._replace(model=_MODELS / "multilingual")
 DEFAULT = "sense"
 TRAINABLE = [name for name, entry in METHODS.items() if entry.train]
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection
 from functools import cache
 
-from samesense.methods import METHODS, MULTILINGUAL
+from samesense.methods import MULTILINGUAL
 from samesense.runtime import hub
 from samesense.text.detection import ENGLISH
 from samesense.text.reading import ANY, is_in
@@ -16,8 +16,7 @@ def reads(languages: Collection[str], *texts: str) -> bool:
     """Say whether every text is in one of these. The first time that one is not, name the cure."""
     if all(is_in(text, languages) for text in texts):
         return True
-    if MULTILINGUAL in METHODS:
-        _suggest_multilingual()
+    _suggest_multilingual()
     return False
 
 
