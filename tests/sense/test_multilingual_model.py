@@ -85,6 +85,15 @@ def test_an_index_hits_across_languages(model):
         assert index.match("¿Cómo bloqueo mi tarjeta?") is None
 
 
+def test_a_report_marks_no_words_across_two_languages(command, tmp_path):
+    source, report = tmp_path / "in.csv", tmp_path / "report.html"
+    source.write_text(
+        "text\nHow do I cancel my subscription?\nWie kündige ich mein Abo?\n", "utf-8"
+    )
+    command("dedupe", source, "--method", "sense-multilingual", "--report", report)
+    assert "Wie kündige ich mein Abo?" in report.read_text("utf-8")
+
+
 def test_the_command_dedupes_a_table_of_mixed_languages(command, tmp_path):
     texts = [
         "Wie schalte ich das WLAN ein?",

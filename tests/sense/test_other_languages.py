@@ -187,3 +187,7 @@ def test_a_report_isolates_what_a_reason_quotes_from_right_to_left(polyglot):
 )
 def test_a_claims_pronoun_is_found_by_its_own_language(claims, antecedent):
     assert request_of("", claims).statements[1].antecedent == antecedent
+
+
+def test_a_shortened_weekday_ends_no_claim():
+    assert len(request_of("", "Wir sind von Mo. bis Fr. für Sie da.").statements) == 1

@@ -8,7 +8,8 @@ from rapidfuzz.distance import Indel
 from samesense.index.dedupe import Duplicates
 from samesense.page import render_page
 from samesense.results import Group, Match
-from samesense.text import Token, tokenize
+from samesense.text import Token, read, tokenize
+from samesense.text.reading import are_in_two_languages
 
 
 def render_report(
@@ -50,6 +51,8 @@ def render_report(
 
 def _differences(a: str, b: str) -> tuple[list[str], list[str]]:
     """Cut each text into parts, of which every second is a run of words that the other lacks."""
+    if are_in_two_languages(read(a), read(b)):  # every word would be marked
+        return [a], [b]
     first, second = tokenize(a), tokenize(b)
     steps = Indel.opcodes([each.norm for each in first], [each.norm for each in second])
     changes = [step for step in steps if step.tag != "equal"]

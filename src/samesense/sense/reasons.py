@@ -18,7 +18,9 @@ def reason(
     if edit is None:
         said = _without_edits(verdict)
     elif edit.kind == "language":
-        said = f"{_OPENINGS.get(verdict, 'They say the same')}, in two languages"
+        said = "They say the same, in two languages"
+        if verdict in _OPENINGS:
+            said = f"{_OPENINGS[verdict]}. They are in two languages, so no word is named"
     elif edit.kind == "ambiguous":
         a, b = _quote(texts[0], edit.a[0]), _quote(texts[1], edit.b[0])
         opening = _OPENINGS.get(verdict, "They say the same")

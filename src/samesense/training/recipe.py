@@ -61,7 +61,7 @@ RECIPES = {
         mix=multilingual.multilingual_mix,
         encoder=hub.MULTILINGUAL,
         language=ANY,
-        floors=(0.4, 0.6),
+        floors=(0.3, 0.6),  # a short text can be far from its own translation
     ),
 }
 
