@@ -53,3 +53,11 @@ def test_checks_agree_with_people(public_data):
     results = samesense.check_many((x["answer"], x["reference"], x["question"]) for x in rows)
     said = np.array([each.verdict == "supported" for each in results])
     assert (said == [row["score"] == "1" for row in rows]).mean() >= 0.9
+
+
+def test_the_multilingual_model_rates_similarity(public_data):
+    from scipy.stats import spearmanr
+
+    rows, pairs = sample(public_data, "stsb_multi", 300)
+    found = [each.similarity for each in samesense.load("sense-multilingual").compare_many(pairs)]
+    assert spearmanr(found, [float(row["score"]) for row in rows]).statistic >= 0.85
