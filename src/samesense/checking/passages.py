@@ -51,13 +51,13 @@ class Source:
     def __init__(self, text: str, encoder: Encoder) -> None:
         self.text, self._encoder = text, encoder
         self._is_short = len(text.encode()) <= WHOLE
-        self._language = language_of(text[:LONGEST_PASSAGE]).CODE
         spans = parts_of(readable := unstruck(text), MOST_SENTENCES, fragment=0)
         self._spans = [Evidence("passage", "a", *span, text[slice(*span)]) for span in spans]
         self._parts = parts = [readable[slice(*span)] for span in spans]
         self._leads = leads_of(readable, spans)
         if len(parts) == 1:
             return
+        self._language = language_of(text[:LONGEST_PASSAGE]).CODE
         self._alone = [with_leads(parts, at, above) for at, above in enumerate(self._leads)]
         self._vectors = encoder.encode([*map(normalise, self._alone)])
         self._having: dict[str, list[int]] = defaultdict(list)

@@ -175,7 +175,7 @@ def _letters(unit: str) -> str:
 
 def _result(text: Reading) -> Quantity | None:
     """Return the value that a text is, or that its working ends in, unless it offers two."""
-    may_offer_two = not is_english(text.text) and len(_EQUALS.findall(text.text)) > 1
+    may_offer_two = len(_EQUALS.findall(text.text)) > 1 and not is_english(text.text)
     if not text.quantities or text.negations or may_offer_two or re.search(r"\bor\b", text.text):
         return None
     last = text.quantities[-1]

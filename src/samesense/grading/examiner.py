@@ -88,13 +88,13 @@ class Examiner:
         if is_blank(own) or evasions.is_no_answer(own.strip()):
             nothing = Decision("blank" if own == text else "irrelevant", 0.0, 0.0)
             return _grade(nothing, Remark("There is no answer."), scheme.source)
+        # Only of an English question is it known that it asks for no list.
         if scheme.language == ENGLISH and self._is_heap(answer):
             said = Remark(feedback.HEAP, answer.evidence("evasion", "a", whole))
             return _grade(Decision("irrelevant", 0.0, WORTH_A_LOOK), said, scheme.source)
         return answer
 
     def _is_heap(self, answer: Words) -> bool:
-        """Only of an English question is it known that it asks for no list."""
         return not self.scheme.wants_a_list and evasions.is_heap(answer, self._sources)
 
     def best(
