@@ -64,3 +64,13 @@ def test_equal_vectors_all_find_a_neighbour():
     vectors = np.tile(clustered(4)[:1], (3000, 1))
     found = lines(nearest(vectors, np.arange(3000), None, 2, 0.9, exact=False, threads=1))
     assert [row for row, line in found.items() if not line] == [0]
+
+
+def test_approximate_search_tells_apart_a_few_rows_of_one_template():
+    vectors, rng = clustered(6000, width=64), np.random.default_rng(1)
+    first, second = np.arange(0, 6000, 20).reshape(2, -1)
+    own = rng.normal(0, 0.02, (len(first), 64))
+    template = vectors[7] + np.vstack([own, own + rng.normal(0, 0.008, own.shape)])
+    vectors[::20] = template / np.linalg.norm(template, axis=1, keepdims=True)
+    found = lines(nearest(vectors, np.arange(6000), None, 10, 0.7, exact=False))
+    assert all(a in found[b] for a, b in zip(first, second, strict=True))
