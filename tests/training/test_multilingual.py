@@ -1,9 +1,11 @@
 import csv
+import random
 
 import pytest
 
 from samesense.training import multilingual
 from samesense.training.examples import labelled
+from samesense.training.generators.points import scheme_answers
 
 
 def test_pawsx_is_divided_alike_in_each_language(tmp_path):
@@ -51,3 +53,13 @@ def test_a_written_family_is_trained_on_or_held_out():
     trained, held = (multilingual.written_families(held_out=x) for x in (False, True))
     assert 5 < len(trained) / len(held) < 10
     assert {x.text for x in held}.isdisjoint(x.text for x in trained)
+
+
+def test_a_mark_scheme_is_trained_on_or_held_out_and_earns_by_its_points():
+    rng = random.Random(0)
+    trained, held = ([*scheme_answers(rng, held_out=x)] for x in (False, True))
+    assert {x.question for x in held}.isdisjoint(x.question for x in trained)
+    assert len(held) > 20
+    assert {x.credit for x in trained if x.grade == ("correct",)} == {1}
+    assert all(0 < x.credit < 1 for x in trained if x.grade == ("partial",))
+    assert {x.grade[0] for x in trained} == {"correct", "partial", "contradictory"}

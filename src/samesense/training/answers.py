@@ -3,7 +3,7 @@
 import random
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from samesense.training.claims import CONTRADICTED, MISSING, SUPPORTED, UNSUPPOR
 from samesense.training.examples import Example
 from samesense.training.generators.families import Family
 from samesense.training.generators.noise import misspell
-from samesense.training.generators.points import marked_answers
+from samesense.training.generators.points import Marked
 from samesense.training.generators.sources import records
 from samesense.training.splits import Row, is_held_out, read_split
 
@@ -138,9 +138,9 @@ def quizzes(rng: random.Random, names: Sequence[str] = QUIZZES) -> list[Example]
     return examples
 
 
-def key_points(rng: random.Random) -> list[Example]:
+def key_points(marked: Iterable[Marked], rng: random.Random) -> list[Example]:
     examples = []
-    for each in marked_answers(rng):
+    for each in marked:
         asked = each.question if rng.random() < 0.9 else ""
         example = graded(each.answer, each.reference, asked, each.grade)
         if each.grade == ("partial",):

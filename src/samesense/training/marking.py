@@ -22,7 +22,7 @@ from samesense.grading.words import Words
 from samesense.methods.base import BaseMethod
 from samesense.probability import Floats
 from samesense.training.answers import ELLIPSIS, QUIZZES, SHRUGS, answer_rows, quiz_lines
-from samesense.training.generators.points import marked_answers
+from samesense.training.generators.points import Marked, marked_answers
 from samesense.training.generators.sources import records
 from samesense.training.splits import Row, read_split
 
@@ -109,10 +109,7 @@ def dev_sets(data: Path) -> dict[str, list[Question]]:
         "evouna": questions(read_split(data, "answers/evouna/dev_uq")[::6]),
         "quizzes": quizzes,
         "workings": written(records("workings.txt")),
-        "key points": [
-            Question(Key(x.reference, x.question), [x.answer], [x.grade[0]], [x.credit])
-            for x in points
-        ],
+        "key points": generated(points),
         "evasions": _evasions(science + quizzes[::2]),
     }
 
@@ -122,6 +119,12 @@ def written(lines: Iterable[list[str]]) -> list[Question]:
     return [
         Question(Key(reference, question), answers, list(WRITTEN), credits)
         for question, reference, *answers in lines
+    ]
+
+
+def generated(marked: Iterable[Marked]) -> list[Question]:
+    return [
+        Question(Key(x.reference, x.question), [x.answer], [x.grade[0]], [x.credit]) for x in marked
     ]
 
 

@@ -19,6 +19,7 @@ from samesense.training.generators.families import (
     read_families,
 )
 from samesense.training.generators.noise import roughened
+from samesense.training.generators.points import marked_answers
 from samesense.training.generators.templates import from_templates
 from samesense.training.generators.terse import terse_examples
 from samesense.training.splits import read_split
@@ -148,7 +149,7 @@ def english_sources(
         ("generated: extracts", 1, lambda: claims.extracts(data, 900, rng)),
         ("generated: terse", 1, lambda: terse_examples(denied, 2000, rng)),
         ("generated: details", 1, lambda: claims.details(denied, natural, 1500, rng)),
-        ("generated: key points", 4, lambda: answers.key_points(rng)),
+        ("generated: key points", 4, lambda: answers.key_points(marked_answers(rng), rng)),
         ("generated: chatty", 1, lambda: claims.chatty(data, 1000, rng)),
         ("generated: smuggled", 1, lambda: smuggled(short, 1500, rng)),
     ]

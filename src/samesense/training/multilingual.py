@@ -16,6 +16,7 @@ from samesense.training import answers, claims, marking, public, teachers
 from samesense.training.examples import Example, duplicate, labelled
 from samesense.training.fitting import family_pairs, with_gold
 from samesense.training.generators.families import HELD_OUT, Family, from_families
+from samesense.training.generators.points import scheme_answers
 from samesense.training.generators.sources import records
 from samesense.training.mix import (
     Source,
@@ -100,6 +101,7 @@ def _sources(
         ("generated: quizzes", 2, lambda: answers.quizzes(rng, [QUIZZES])),
         ("generated: answers", 1, lambda: answers.invented(denied, 1200, rng)),
         ("generated: replies", 2, lambda: claims.replies(rng, REPLIES)),
+        ("generated: mark schemes", 16, lambda: answers.key_points(scheme_answers(rng), rng)),
     ]
 
 
@@ -218,4 +220,6 @@ def dev_answers(data: Path) -> dict[str, list[marking.Question]]:
     sets = {name: read_split(data, f"grading/{name}/dev_uq") for name in ANSWERS[1:]}
     found = {name: marking.questions(map(named, rows)) for name, rows in sets.items()}
     quizzes = answers.quiz_lines([*answers.QUIZZES, *answers.ELLIPSIS, QUIZZES], held_out=True)
-    return found | {"quizzes": marking.written(quizzes)}
+    rng = random.Random(0)
+    schemes = [each for _ in range(6) for each in scheme_answers(rng, held_out=True)]
+    return found | {"quizzes": marking.written(quizzes), "schemes": marking.generated(schemes)}
