@@ -5,6 +5,7 @@ import pytest
 
 from samesense.training import multilingual
 from samesense.training.examples import labelled
+from samesense.training.generators.desks import desk_pairs
 from samesense.training.generators.points import scheme_answers
 
 
@@ -63,3 +64,11 @@ def test_a_mark_scheme_is_trained_on_or_held_out_and_earns_by_its_points():
     assert {x.credit for x in trained if x.grade == ("correct",)} == {1}
     assert all(0 < x.credit < 1 for x in trained if x.grade == ("partial",))
     assert {x.grade[0] for x in trained} == {"correct", "partial", "contradictory"}
+
+
+def test_a_help_desk_is_trained_on_or_held_out_and_a_third_of_its_pairs_are_duplicates():
+    trained, held = ([*desk_pairs(random.Random(0), held_out=x)] for x in (False, True))
+    assert 4 < len(trained) / len(held) < 12
+    assert {(x.a, x.b) for x in held}.isdisjoint((x.a, x.b) for x in trained)
+    assert sum(x.same for x in trained) == len(trained) / 3
+    assert not [x for x in trained + held if x.a == x.b]

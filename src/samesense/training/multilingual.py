@@ -15,6 +15,7 @@ from samesense.text.normalise import normalise_pair
 from samesense.training import answers, claims, marking, public, teachers
 from samesense.training.examples import Example, duplicate, labelled
 from samesense.training.fitting import family_pairs, with_gold
+from samesense.training.generators.desks import desk_pairs
 from samesense.training.generators.families import HELD_OUT, Family, from_families
 from samesense.training.generators.points import scheme_answers
 from samesense.training.generators.sources import records
@@ -102,6 +103,7 @@ def _sources(
         ("generated: answers", 1, lambda: answers.invented(denied, 1200, rng)),
         ("generated: replies", 2, lambda: claims.replies(rng, REPLIES)),
         ("generated: mark schemes", 16, lambda: answers.key_points(scheme_answers(rng), rng)),
+        ("generated: help desks", 2, lambda: [*desk_pairs(rng)]),
     ]
 
 
@@ -201,7 +203,9 @@ def _reported(data: Path) -> set[str]:
 
 def dev_pairs(data: Path) -> dict[str, list[tuple[Pair, float]]]:
     """Return the sets that join those of `fitting.dev_pairs`, or take their place."""
+    desks = desk_pairs(random.Random(0), held_out=True)
     return {
+        "desks": [((x.a, x.b), x.same or 0.0) for x in desks],
         "written": family_pairs([*written_families(held_out=True)]),
         "paws": with_gold(pawsx(data, "dev")),
         "lcqmc": with_gold(lcqmc(data, held_out=True)),
