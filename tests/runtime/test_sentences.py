@@ -14,10 +14,10 @@ def test_the_runtime_runs_what_was_tuned(family, tuning, tiny, texts, tmp_path):
     folder = tiny(family)[0]
     encoder = SentenceEncoder(folder, tuning, window=32)
     with torch.no_grad():
-        before = encoder(texts).numpy()
+        before = encoder(texts).cpu().numpy()
         for each in encoder.parameters():
             each += 0.05 * torch.randn_like(each)
-        after = encoder(texts).numpy()
+        after = encoder(texts).cpu().numpy()
     write_tensors(encoder.adapter(), tmp_path / "adapter")
     ours = Encoder(folder, Settings("fp32"), adapter=tmp_path / "adapter", window=32).encode(texts)
     np.testing.assert_allclose(ours, after, atol=0.02 if tuning == "lora" else 1e-3)  # int8, fp16

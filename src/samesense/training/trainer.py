@@ -142,7 +142,7 @@ def _resume(
     """Return how many steps are done already."""
     if not checkpoint or not checkpoint.exists():
         return 0
-    saved_recipe, done, trained, moments = torch.load(checkpoint, weights_only=True)
+    saved_recipe, done, trained, moments = torch.load(checkpoint, "cpu", weights_only=True)
     if saved_recipe != recipe:
         log.warning("%s is from other data or settings: starting again.", checkpoint)
         return 0
