@@ -60,6 +60,21 @@ def test_it_marks_answers(model):
     assert not any("English" in each.feedback for each in grades)
 
 
+def test_each_point_of_a_mark_scheme_adds_credit(model):
+    scheme = (
+        "Die Unfallstelle ist zu sichern (1 P), der Notruf zu wählen (1 P) "
+        "und Erste Hilfe zu leisten (1 P)."
+    )
+    answers = [
+        "Ich fahre nach Hause.",
+        "Ich rufe den Notruf.",
+        "Ich sichere die Stelle und rufe den Notruf.",
+        "Stelle absichern, Notruf wählen und den Verletzten Erste Hilfe leisten.",
+    ]
+    grades = model.grade(answers, scheme, "Was ist nach einem Unfall zu tun?")
+    assert [each.credit for each in grades] == pytest.approx([0, 1 / 3, 2 / 3, 1], abs=0.15)
+
+
 def test_a_word_in_pieces_is_no_typo_and_no_name(model):
     [grade] = model.grade(["The law was revealed in 1933."], "The law was repealed in 1933.")
     assert grade.feedback != "It matches the reference."

@@ -48,7 +48,7 @@ COUNTS = {"beetle": 0.5, "beetle, one reference": 0.5, "evasions": 3}
 
 HEADS = ("correct", "contradictory", "supported", "contradicted", "credit", "entailment")
 CHECKS = ("wrong value", "wrong result", "wrong formula", "denial", "acronym", "shrug", "echo")
-FEATURES = {
+FEATURES: dict[str, tuple[str, ...]] = {
     "verdict": (*HEADS, "contradiction", "cosine", "topic", "coverage", *CHECKS),
     "point": (*HEADS, "contradiction", "partial", "closeness", "topic", *CHECKS),
     "irrelevant": ("irrelevant", "topic", "shrug", "echo"),
@@ -145,8 +145,12 @@ def _evasions(some: Sequence[Question]) -> list[Question]:
     return found
 
 
-def fit_marking(method: BaseMethod, sets: Mapping[str, list[Question]]) -> Weights:
-    weights = fit(cases_of(method, sets), default_weights(method))
+def fit_marking(
+    method: BaseMethod,
+    sets: Mapping[str, list[Question]],
+    features: Mapping[str, Sequence[str]] = FEATURES,
+) -> Weights:
+    weights = fit(cases_of(method, sets), default_weights(method), features=features)
     return _with_learning(weights, method, sets)
 
 
@@ -167,9 +171,14 @@ def cases_of(method: BaseMethod, sets: Mapping[str, list[Question]]) -> list[Cas
     return cases
 
 
-def fit(cases: Sequence[Case], start: Weights, without: Collection[str] = ()) -> Weights:
+def fit(
+    cases: Sequence[Case],
+    start: Weights,
+    without: Collection[str] = (),
+    features: Mapping[str, Sequence[str]] = FEATURES,
+) -> Weights:
     def regress(part: str, rows: list[tuple[Case, Features, list[float]]]) -> list[Features]:
-        names = [name for name in FEATURES[part] if name not in without]
+        names = [name for name in features[part] if name not in without]
         return _regress(names, rows)
 
     def verdict(case: Case) -> list[float]:
@@ -195,8 +204,8 @@ def fit(cases: Sequence[Case], start: Weights, without: Collection[str] = ()) ->
     rows = [(x, risk_features(x.features, y), [float(is_wrong(x, y))]) for x, y in decided]
     [risk] = regress("risk", rows)
     risks = defaultdict(list)
-    for case, features, _ in rows:
-        risks[case.source].append(sum(x * features.get(name, 0.0) for name, x in risk.items()))
+    for case, found, _ in rows:
+        risks[case.source].append(sum(x * found.get(name, 0.0) for name, x in risk.items()))
     risk["bias"] = round(
         risk["bias"] - float(np.quantile(risks["scientsbank"], 1 - REVIEW_SHARE)), 3
     )

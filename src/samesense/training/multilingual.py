@@ -34,6 +34,8 @@ ENGLISH_SHARE = 0.4  # of the English mix's passes
 KEPT_WHOLE = ("qqp",)  # its pairs are short, and only Chinese has real duplicates of its own
 FAMILIES, QUIZZES, REPLIES = (f"languages/{x}.txt" for x in ("families", "quizzes", "replies"))
 ANSWERS = ("saf_de", "ar_asag", "id_essay", "zh_logistics")
+# Three of those sets have scores and no grades, so only the credit head learnt their part marks.
+MARKING_FEATURES = marking.FEATURES | {"worth": ("credit", "cosine", "wrong value")}
 REPORTED_PAIRS = ("stsb_multi", "jsts", "assin", "lcqmc", "negation_minpairs")
 # Of each language's rows, which translate one file in one order.
 PAWSX = {"train": (0, 0.75), "dev": (0.75, 0.8), "test": (0.8, 1)}

@@ -142,10 +142,10 @@ def _calibrate(recipe: Recipe, data: Path, out: Path) -> None:
         dev |= multilingual.dev_pairs(data)
     rules, settings = fitting.fit(fitting.measured(model, dev), start)
     settings = replace(settings, checking=fitting.fit_checking(model, data))
-    graded = marking.dev_sets(data)
+    graded, features = marking.dev_sets(data), marking.FEATURES
     if recipe.language == ANY:
-        graded |= multilingual.dev_answers(data)
-    settings = replace(settings, marking=asdict(marking.fit_marking(model, graded)))
+        graded, features = graded | multilingual.dev_answers(data), multilingual.MARKING_FEATURES
+    settings = replace(settings, marking=asdict(marking.fit_marking(model, graded, features)))
     for file, text in ((folder.RULES, rules), (folder.SETTINGS, settings.to_json())):
         with atomic_path(out / file) as scratch:
             scratch.write_text(text, "utf-8")
