@@ -20,6 +20,7 @@ from samesense.sense import Sense
 from samesense.sense.decision import Decider
 from samesense.sense.folder import ModelSettings
 from samesense.training import public
+from samesense.training.examples import Example
 from samesense.training.generators.families import Family, from_families, read_families
 from samesense.training.generators.sources import records
 from samesense.training.splits import Row, divide_dev, read_split
@@ -45,8 +46,12 @@ def with_gold(rows: list[Row], column: str = "label", top: int = 1) -> list[tupl
     return [((row["text_a"], row["text_b"]), float(row[column]) / top) for row in rows]
 
 
+def with_sameness(examples: list[Example]) -> list[tuple[Pair, float]]:
+    return [((x.a, x.b), x.same or 0.0) for x in examples]
+
+
 def family_pairs(families: list[Family]) -> list[tuple[Pair, float]]:
-    return [((x.a, x.b), x.same or 0.0) for x in from_families(families, random.Random(0))]
+    return with_sameness(from_families(families, random.Random(0)))
 
 
 def dev_pairs(data: Path, work: Path) -> dict[str, list[tuple[Pair, float]]]:

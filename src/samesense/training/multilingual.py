@@ -14,7 +14,7 @@ from samesense.text import read
 from samesense.text.normalise import normalise_pair
 from samesense.training import answers, claims, marking, public, teachers
 from samesense.training.examples import Example, duplicate, labelled
-from samesense.training.fitting import family_pairs, with_gold
+from samesense.training.fitting import family_pairs, with_gold, with_sameness
 from samesense.training.generators.desks import desk_pairs
 from samesense.training.generators.families import HELD_OUT, Family, from_families
 from samesense.training.generators.points import scheme_answers
@@ -205,9 +205,8 @@ def _reported(data: Path) -> set[str]:
 
 def dev_pairs(data: Path) -> dict[str, list[tuple[Pair, float]]]:
     """Return the sets that join those of `fitting.dev_pairs`, or take their place."""
-    desks = desk_pairs(random.Random(0), held_out=True)
     return {
-        "desks": [((x.a, x.b), x.same or 0.0) for x in desks],
+        "desks": with_sameness([*desk_pairs(random.Random(0), held_out=True)]),
         "written": family_pairs([*written_families(held_out=True)]),
         "paws": with_gold(pawsx(data, "dev")),
         "lcqmc": with_gold(lcqmc(data, held_out=True)),
