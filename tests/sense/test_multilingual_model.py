@@ -75,6 +75,18 @@ def test_each_point_of_a_mark_scheme_adds_credit(model):
     assert [each.credit for each in grades] == pytest.approx([0, 1 / 3, 2 / 3, 1], abs=0.15)
 
 
+@pytest.mark.parametrize(
+    ("reference", "credits"),
+    [
+        ("75千米/小时", {"75 km/h": 1, "每小时75公里": 1, "75": 0.5, "75千米": 0, "75千米/秒": 0}),
+        ("5千克", {"5000克": 1, "5": 0.5, "5克": 0}),
+    ],
+)
+def test_a_value_needs_its_whole_unit(model, reference, credits):
+    grades = model.grade([*credits], reference, "结果是多少？")
+    assert [each.credit for each in grades] == [*credits.values()]
+
+
 def test_a_word_in_pieces_is_no_typo_and_no_name(model):
     [grade] = model.grade(["The law was revealed in 1933."], "The law was repealed in 1933.")
     assert grade.feedback != "It matches the reference."

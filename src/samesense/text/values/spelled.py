@@ -60,7 +60,7 @@ class Spelled:
                 pieces.append(_Piece(_plain(more[2]), more.end(), more[1].lower()))
             readings = [each for each in self._readings(pieces) if _AT_BOUNDARY(text, each[1].end)]
             if readings and self._is_meant(text, first.start(), readings[-1][1].end):
-                value, last = readings[-1]
+                value, last = self._before_a_unit(text, readings)
                 at = last.end
                 is_round = value >= _ROUNDED_FROM and last.word in self._scales
                 digits = f"{value / _ROUNDED_FROM:.12g} million" if is_round else f"{value:.15g}"
@@ -107,6 +107,18 @@ class Spelled:
                 room, at = 0 if is_turned else _room(value) if value or at == 0 else room, at + 1
             found.append((sum(value for value, _ in parts), piece))
         return found
+
+    def _before_a_unit(
+        self, text: str, readings: list[tuple[float, _Piece]]
+    ) -> tuple[float, _Piece]:
+        """Take the longest, but 五千克 is 5 kg and not 5,000 g. 一万五千克 has to stay in grams."""
+        value, last = readings[-1]
+        if len(readings) > 1 and (scale := self._scales.get(last.word)):
+            short, before = readings[-2]
+            is_whole = value >= short * scale or before.word in self._scales
+            if is_whole and self._unit.match(text, before.end):
+                return short, before
+        return value, last
 
     def _value(self, piece: _Piece, *, is_first: bool) -> float | None:
         if not piece.word[0].isdigit():
