@@ -159,6 +159,12 @@ def test_what_cannot_be_marked_goes_to_review_with_the_cause(answer, cause):
     assert cause in found.feedback
 
 
+def test_a_few_words_are_taken_to_be_in_their_references_language():
+    found = grade("Du glucose.", "La plante fabrique du glucose et du dioxygène.", "")
+    assert found.review
+    assert "English" in found.feedback
+
+
 POINTS = Key(key_points=[KeyPoint("push adds", 2), "pop removes"], points=3)
 
 

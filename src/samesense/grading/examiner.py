@@ -258,7 +258,9 @@ class Examiner:
                 doubt=max(grade.doubt, WORTH_A_LOOK),
                 review=True,
             )
-        if grade.doubt and not reads(self._reader.method.languages, text):
+        # A few words may pass for English, so the answer is also read beside its reference.
+        beside = f"{text} {grade.reference or ''}"
+        if grade.doubt and not reads(self._reader.method.languages, text, beside):
             return replace(grade, feedback=feedback.FOREIGN, doubt=1.0, review=True)
         return grade
 
