@@ -19,6 +19,7 @@ from samesense.sense import folder
 from samesense.sense.heads import one_way_pair
 from samesense.training import marking
 from samesense.training.marking import CLOSE, SHOWN, after_marks, questions, three_way
+from samesense.training.recipe import marking_dev
 from samesense.training.splits import read_split
 
 PLOT = Path(__file__).parents[1] / "docs/images/grading-review.svg"
@@ -131,12 +132,13 @@ def report(marker, sets):
     return grades
 
 
-def held_out(cases, start, without=()):
+def held_out(cases, start, without, features):
     """Fit without these features, and judge each question by a fit that did not see it."""
     folds = np.array([zlib.crc32(case.question.encode()) % FOLDS for case in cases])
     errors, losses = {}, []
     for fold in range(FOLDS):
-        weights = marking.fit([cases[at] for at in np.flatnonzero(folds != fold)], start, without)
+        others = [cases[at] for at in np.flatnonzero(folds != fold)]
+        weights = marking.fit(others, start, without, features)
         for case in (cases[at] for at in np.flatnonzero(folds == fold)):
             decision = decide(case.features, weights)
             errors.setdefault(case.source, []).append(marking.is_wrong(case, decision))
@@ -149,11 +151,11 @@ def held_out(cases, start, without=()):
     }
 
 
-def ablate(model, sets):
+def ablate(model, sets, features):
     cases, start = marking.cases_of(model, sets), weights_for(model)
     left_out = {"nothing": (), "every check": marking.CHECKS}
-    left_out |= {name: (name,) for name in marking.FEATURES["verdict"]}
-    rows = {name: held_out(cases, start, names) for name, names in left_out.items()}
+    left_out |= {name: (name,) for name in features["verdict"]}
+    rows = {name: held_out(cases, start, names, features) for name, names in left_out.items()}
     print(f"Wrong marks among {len(cases)} answers, by what is left out\n")
     print_table({name: {x: rows[x][name] for x in rows} for name in rows["nothing"]})
 
@@ -238,12 +240,12 @@ def main():
         speed(args.data)
         return
     tuning = args.dev or args.fit or args.ablate
-    sets = (marking.dev_sets if tuning else test_sets)(args.data)
     with remembering_model(args.model, args.cache, args.threads) as model:
+        sets, features = marking_dev(model, args.data) if tuning else (test_sets(args.data), None)
         if args.ablate:
-            ablate(model, sets)
+            ablate(model, sets, features)
             return
-        weights = marking.fit_marking(model, sets) if args.fit else weights_for(model)
+        weights = marking.fit_marking(model, sets, features) if args.fit else weights_for(model)
         if args.fit:
             settings = replace(model.settings, marking=asdict(weights))
             (args.model / folder.SETTINGS).write_text(settings.to_json(), "utf-8")

@@ -142,13 +142,21 @@ def _calibrate(recipe: Recipe, data: Path, out: Path) -> None:
         dev |= multilingual.dev_pairs(data)
     rules, settings = fitting.fit(fitting.measured(model, dev), start)
     settings = replace(settings, checking=fitting.fit_checking(model, data))
-    graded, features = marking.dev_sets(data), marking.FEATURES
-    if recipe.language == ANY:
-        graded, features = graded | multilingual.dev_answers(data), multilingual.MARKING_FEATURES
+    graded, features = marking_dev(model, data)
     settings = replace(settings, marking=asdict(marking.fit_marking(model, graded, features)))
     for file, text in ((folder.RULES, rules), (folder.SETTINGS, settings.to_json())):
         with atomic_path(out / file) as scratch:
             scratch.write_text(text, "utf-8")
+
+
+def marking_dev(
+    model: Sense, data: Path
+) -> tuple[dict[str, list[marking.Question]], dict[str, tuple[str, ...]]]:
+    """Return the questions that this model's marking is fitted on, and the features."""
+    graded = marking.dev_sets(data)
+    if ANY in model.languages:
+        return graded | multilingual.dev_answers(data), multilingual.MARKING_FEATURES
+    return graded, marking.FEATURES
 
 
 def main() -> None:
