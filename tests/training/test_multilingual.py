@@ -69,6 +69,7 @@ def test_a_mark_scheme_is_trained_on_or_held_out_and_earns_by_its_points():
 def test_a_help_desk_is_trained_on_or_held_out_and_a_third_of_its_pairs_are_duplicates():
     trained, held = ([*desk_pairs(random.Random(0), held_out=x)] for x in (False, True))
     assert 4 < len(trained) / len(held) < 12
-    assert {(x.a, x.b) for x in held}.isdisjoint((x.a, x.b) for x in trained)
+    seen = {text for x in trained for text in (x.a, x.b)}
+    assert seen.isdisjoint(text for x in held for text in (x.a, x.b))
     assert sum(x.same for x in trained) == len(trained) / 3
     assert not [x for x in trained + held if x.a == x.b]

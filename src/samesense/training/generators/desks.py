@@ -22,7 +22,10 @@ def desk_pairs(rng: random.Random, *, held_out: bool = False) -> Iterator[Exampl
     Without the last, a model takes any two requests of one shape for the same.
     """
     rows = records("languages/desks.txt")
-    rows = [row for row in rows if is_held_out(row[0], HELD_OUT_ONE_IN) == held_out]
+    trained = [row for row in rows if not is_held_out(row[0], HELD_OUT_ONE_IN)]
+    # One kind of desk is written in several languages, and may have the same request in each.
+    seen = {text for row in trained for text in row[1:]}
+    rows = [row for row in rows if seen.isdisjoint(row[1:])] if held_out else trained
     desks = np.array([row[0] for row in rows])
     languages = np.array([desk.split()[0] for desk in desks])
     vectors = Encoder(hub.MINILM, Settings()).encode([row[1] for row in rows])
@@ -31,7 +34,7 @@ def desk_pairs(rng: random.Random, *, held_out: bool = False) -> Iterator[Exampl
         for pair in ((a, b), (c, d), (english, a)):
             yield labelled(*normalise_pair(*pair), "same")
         own = [int(other) for other in np.flatnonzero(desks == desk) if other != at]
-        previous = at - 1 if at - 1 in own else at + 1  # the file lists near misses together
+        previous = at - 1 if at - 1 in own else at + 1  # often a near miss: they come in twos
         cosines = vectors @ vectors[at]
         order = np.argsort(-cosines)
         alike = order[(desks[order] != desk) & (cosines[order] < MAY_BE_SAME)]
