@@ -66,6 +66,14 @@ def test_a_mark_carries_to_like_answers_and_no_further(marker, grades):
     assert revised[RIGHT].credit == 1
 
 
+def test_an_answer_raised_from_nothing_loses_the_feedback_that_explained_its_zero(marker):
+    answers = [ANSWERS[OFF_TOPIC]] * 2
+    grades = marker.grade(answers, KEY)
+    proposal = marker.revise(answers, grades, {0: 0.5}, KEY)[1]
+    assert (grades[1].credit, proposal.credit) == (0, 0.5)
+    assert proposal.feedback == "Marked up to follow the teacher's marks."
+
+
 def test_a_strict_mark_lowers_like_answers(marker, grades):
     revised = marker.revise(ANSWERS, grades, {RIGHT: 0.5}, KEY)
     assert revised[RIGHT + 1].credit < grades[RIGHT + 1].credit

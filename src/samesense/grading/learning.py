@@ -143,7 +143,7 @@ def _credited(grade: Grade, credit: float, cause: str) -> Grade:
     if credit == grade.credit:
         return grade
     verdict, said = verdict_for(credit), grade.feedback
-    if 1 in (credit, grade.credit) or not credit:  # what was said of it no longer holds
+    if {credit, grade.credit} & {0, 1}:  # what was said of it no longer holds
         said = f"Marked {'up' if credit > grade.credit else 'down'} to follow the teacher's marks."
     doubt = max(grade.doubt, WORTH_A_LOOK)
     return replace(
